@@ -1,0 +1,57 @@
+"""Statistics of arrays in which NaN marks a gap. An empty sample gives NaN, without a warning."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+
+def ratio(top: ArrayLike, bottom: ArrayLike, otherwise: float = np.nan) -> np.ndarray:
+    """``top / bottom``, or ``otherwise`` where the bottom is zero."""
+    top, bottom = np.broadcast_arrays(top, bottom)
+    return np.divide(top, bottom, out=np.full(top.shape, otherwise), where=bottom != 0)
+
+
+def filled(values: np.ndarray, value: ArrayLike = 0.0) -> np.ndarray:
+    """The values, with another in place of each gap."""
+    return np.where(np.isnan(values), value, values)
+
+
+def mean(values: np.ndarray, axis: int | tuple[int, ...] = -1) -> np.ndarray:
+    """The mean of the known values."""
+    return ratio(filled(values).sum(axis), (~np.isnan(values)).sum(axis))
+
+
+def quantiles(samples: np.ndarray, levels: ArrayLike) -> np.ndarray:
+    """Median-unbiased quantiles (Hyndman and Fan's type 8) of the last axis.
+
+    It equals ``numpy.nanquantile``, which loops over rows in Python and is far slower.
+
+    >>> quantiles(np.array([1.0, np.nan, 3.0, 2.0]), [0.5])
+    array([2.])
+    """
+    levels = np.asarray(levels)
+    if samples.shape[-1] == 0:
+        return np.full((*samples.shape[:-1], len(levels)), np.nan)
+    ordered = np.sort(samples, axis=-1)
+    count = (~np.isnan(samples)).sum(axis=-1, keepdims=True)
+    last = np.maximum(count - 1, 0)
+    position = np.clip((count + 1 / 3) * levels - 2 / 3, 0, last)
+    below = position.astype(np.intp)
+    low = np.take_along_axis(ordered, below, axis=-1)
+    high = np.take_along_axis(ordered, np.minimum(below + 1, last), axis=-1)
+    return low + (position - below) * (high - low)
+
+
+def shifted(series: np.ndarray, months: int) -> np.ndarray:
+    """The last axis moved later by some months (earlier if negative), with NaN let in."""
+    moved = np.full(series.shape, np.nan)
+    kept = max(series.shape[-1] - abs(months), 0)
+    if kept and months >= 0:
+        moved[..., months:] = series[..., :kept]
+    elif kept:
+        moved[..., :kept] = series[..., -months:]
+    return moved
+
+
+def running_total(series: np.ndarray, months: int) -> np.ndarray:
+    """The total of each month and those just before it; NaN if any of them is missing."""
+    return sum((shifted(series, lag) for lag in range(1, months)), series.astype(float))
