@@ -8,4 +8,14 @@ from ombros.models.scaling import Scaling
 from ombros.models.sizes import MLP_SIZES, RBF_SIZES, search_size
 from ombros.models.svr import SVR
 
-__all__ = ["MARS", "MLP", "MLP_SIZES", "RBF", "RBF_SIZES", "SVR", "M5Tree", "Scaling", "search_size"]
+__all__ = [
+    "MARS",
+    "MLP",
+    "MLP_SIZES",
+    "RBF",
+    "RBF_SIZES",
+    "SVR",
+    "M5Tree",
+    "Scaling",
+    "search_size",
+]

@@ -14,7 +14,10 @@ def unpack(weights: np.ndarray, sizes: Sequence[int]) -> list[np.ndarray]:
     """Split a network's vector into one (neuron, input + bias) matrix per layer."""
     shapes = [(neurons, inputs + 1) for inputs, neurons in pairwise(sizes)]
     ends = np.cumsum([rows * columns for rows, columns in shapes])
-    return [part.reshape(shape) for part, shape in zip(np.split(weights, ends[:-1]), shapes, strict=True)]
+    return [
+        part.reshape(shape)
+        for part, shape in zip(np.split(weights, ends[:-1]), shapes, strict=True)
+    ]
 
 
 def _layer_inputs(layers: list[np.ndarray], inputs: np.ndarray) -> list[np.ndarray]:

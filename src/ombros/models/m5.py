@@ -191,8 +191,12 @@ class M5Tree(RegressorMixin, BaseEstimator):
             node = nodes[path[0]]
             if node.children:
                 cut = np.arange(len(low)) == node.column
-                waiting.append(([node.children[1], *path], np.where(cut, node.threshold, low), high))
-                waiting.append(([node.children[0], *path], low, np.where(cut, node.threshold, high)))
+                waiting.append(
+                    ([node.children[1], *path], np.where(cut, node.threshold, low), high)
+                )
+                waiting.append(
+                    ([node.children[0], *path], low, np.where(cut, node.threshold, high))
+                )
                 continue
             line = lines[path[0]]
             for child, parent in pairwise(path):

@@ -47,7 +47,9 @@ def _extended(span: np.ndarray, column: np.ndarray) -> np.ndarray:
     """Orthonormal columns, with one more unless the new column lies in their span."""
     rest = column - span @ (span.T @ column)
     length = np.linalg.norm(rest)
-    return np.column_stack([span, rest / length]) if length > 1e-7 * np.linalg.norm(column) else span
+    return (
+        np.column_stack([span, rest / length]) if length > 1e-7 * np.linalg.norm(column) else span
+    )
 
 
 def _best_knot(

@@ -112,7 +112,9 @@ class MLP(Hybrid):
         self.convergence_ = np.column_stack([steps, rmse * self.target_scaling_.spread])
 
     def _predict(self, inputs: np.ndarray) -> np.ndarray:
-        outputs = mlp_kernel.predict(self.weights_.copy(), self.sizes_[1:-1].copy(), in_blocks(inputs))
+        outputs = mlp_kernel.predict(
+            self.weights_.copy(), self.sizes_[1:-1].copy(), in_blocks(inputs)
+        )
         return outputs[: len(inputs)].astype(float)
 
     def _unscaled_layers(self) -> list[np.ndarray]:

@@ -1,0 +1,1 @@
+"""Files and tables in, one validated Dataset on (station, time) out."""

@@ -1,0 +1,136 @@
+"""The stations of an array, and the cells of a grid, each of which is a station."""
+
+import json
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from ombros import sphere
+from ombros.errors import RecordError
+from ombros.records import headings, limits, places
+from ombros.records.cf_time import Steps
+from ombros.records.general import stations_of
+from ombros.records.table import Table, station_name
+
+
+def is_grid(records: xr.Dataset) -> bool:
+    return "ombros_grid" in records.attrs
+
+
+def grid_axes(records: xr.Dataset) -> tuple[np.ndarray, np.ndarray]:
+    """The latitudes and longitudes of the file's grid, which ``row`` and ``column`` index."""
+    lat, lon = json.loads(records.attrs["ombros_grid"])
+    return np.array(lat), np.array(lon)
+
+
+def at_points(records: xr.Dataset, table: Table) -> xr.Dataset:
+    """The cells of a grid that hold the named places, as stations."""
+    names, station = stations_of(table)
+    points = places.in_table(table, names, station)
+    lat, lon = grid_axes(records)
+    north = abs(points["lat"].to_numpy()[:, None] - lat)
+    east = abs(sphere.wrap(points["lon"].to_numpy()[:, None] - lon))
+    half = [abs(sphere.wrap(np.diff(axis))).max(initial=0) / 2 + 1e-6 for axis in (lat, lon)]
+    cells = pd.MultiIndex.from_arrays([records["row"].values, records["column"].values])
+    index = cells.get_indexer(
+        pd.MultiIndex.from_arrays([north.argmin(axis=1), east.argmin(axis=1)])
+    )
+    outside = ~((north.min(axis=1) <= half[0]) & (east.min(axis=1) <= half[1]) & (index >= 0))
+    if outside.any():
+        raise RecordError(
+            f"{table.label}: '{points.index[outside][0]}' lies outside the grid, or in a cell "
+            "without data. Correct its place or remove it."
+        )
+    chosen = records.isel(station=index).drop_vars(["row", "column"])
+    chosen.attrs = {name: value for name, value in chosen.attrs.items() if name != "ombros_grid"}
+    located = {name: ("station", points[name].to_numpy()) for name in points}
+    return chosen.assign_coords(station=np.array(points.index, object), **located)
+
+
+@dataclass
+class Cells:
+    """The stations: their places, and their ``position`` in the flattened dimensions."""
+
+    dims: list[str]
+    table: pd.DataFrame
+    grid: str = ""
+
+
+def find_cells(data: xr.Dataset, variable: str, steps: Steps, label: str) -> Cells:
+    found: dict[str, xr.DataArray] = {}
+    for name in data.variables:
+        said = {"degrees_north": "lat", "degrees_east": "lon"}.get(
+            str(data[name].attrs.get("units"))
+        )
+        role = said or headings.role(str(name))
+        if role in headings.PLACE_ROLES and set(data[name].dims) <= set(data[variable].dims) - {
+            steps.dimension
+        }:
+            found.setdefault(role, data[name])
+    dims = [str(d) for d in data[variable].dims if d != steps.dimension]
+    axes = [
+        str(found[role].dims[0])
+        for role in ("lat", "lon")
+        if role in found and found[role].ndim == 1
+    ]
+    dims = (
+        axes
+        if len(set(axes)) == 2
+        else [d for d in dims if data.sizes[d] > 1 or d in ("station", *axes)]
+    )
+    count = int(np.prod([data.sizes[d] for d in dims]))
+    if count * len(steps.month) != data[variable].size or (len(dims) > 1 and dims != axes):
+        raise RecordError(
+            f"{label}: '{variable}' has the dimensions {', '.join(map(str, data[variable].dims))}. "
+            "Give time with stations, or time with latitude and longitude, and select the rest."
+        )
+    limits.check(label, count, limits.MOST_GRID_CELLS, "cells")
+    if len(dims) == 2:
+        lat, lon = (found[role].values.astype(float).round(5) for role in ("lat", "lon"))
+        row, column = np.divmod(np.arange(count), len(lon))
+        table = pd.DataFrame(
+            {"lat": lat[row], "lon": sphere.wrap(lon[column]), "row": row, "column": column}
+        )
+        table.index = [
+            f"{abs(y):.7g}{'NS'[y < 0]}_{abs(x):.7g}{'EW'[x < 0]}"
+            for y, x in zip(table["lat"].tolist(), table["lon"].tolist(), strict=True)
+        ]
+        cells = Cells(dims, table, json.dumps([lat.tolist(), lon.tolist()]))
+    else:
+        found |= {
+            name: data[name] for name in ("row", "column") if is_grid(data) and name in data.coords
+        }
+        columns = {
+            role: np.broadcast_to(array.values.ravel(), count) for role, array in found.items()
+        }
+        cells = Cells(
+            dims, pd.DataFrame(columns, _names(data, dims, count)), data.attrs.get("ombros_grid", "")
+        )
+        if "lon" in found:
+            cells.table["lon"] = sphere.wrap(cells.table["lon"])
+    if cells.table.index.has_duplicates:
+        twice = cells.table.index[cells.table.index.duplicated()][0]
+        raise RecordError(f"{label}: '{twice}' appears twice. Give each station its own name.")
+    if "lat" in found and (abs(cells.table["lat"]) > 90).any():
+        raise RecordError(f"{label}: a latitude is beyond 90 degrees. Are the coordinates swapped?")
+    cells.table["position"] = np.arange(count)
+    return cells
+
+
+def _names(data: xr.Dataset, dims: list[str], count: int) -> list[str]:
+    along = [data[name] for name in data.variables if list(data[name].dims) == dims]
+    marked = [array for array in along if array.attrs.get("cf_role") == "timeseries_id"]
+    named = [
+        array
+        for array in along
+        if headings.role(str(array.name)) in headings.NAME_ROLES or [array.name] == dims
+    ]
+    for array in marked + sorted(named, key=lambda array: array.dtype.kind in "fiu"):
+        texts = array.values.ravel().tolist()
+        return [
+            station_name(t.decode(errors="replace") if isinstance(t, bytes) else str(t))
+            for t in texts
+        ]
+    return ["station"] if count == 1 else [f"station {number + 1}" for number in range(count)]

@@ -1,0 +1,147 @@
+"""The values of one variable of an xarray object or NetCDF file, as monthly series."""
+
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import xarray as xr
+
+from ombros import gaps, months
+from ombros.errors import RecordError
+from ombros.records import limits, numbers, units
+from ombros.records.cells import Cells
+from ombros.records.cf_time import Steps
+from ombros.records.merge import MOST_DAYS_MISSING_FROM_A_MEAN
+from ombros.records.rainfall import MOST_STRAY_SHARE
+from ombros.records.readings import Flag
+from ombros.settings import Settings
+
+_SLAB_VALUES = 4_000_000  # Read at once. Larger records wait on disk, not in memory.
+
+
+@dataclass
+class Field:
+    """One variable, read a slab of months at a time."""
+
+    array: xr.DataArray
+    name: str
+    steps: Steps
+    cells: Cells
+    label: str
+    settings: Settings
+    notes: list[str]
+
+    def __post_init__(self) -> None:
+        self.stated = str(self.array.attrs.get("units", ""))
+        self.units = {"rain": "mm", "temp": "°C"}.get(self.name, self.stated)
+        self.unit = self._rain_unit() if self.name == "rain" else units.Unit("")
+        self.flags: np.ndarray | None = None
+
+    def _rain_unit(self) -> units.Unit:
+        stated, given = self.stated, self.settings.units
+        if stated == "m" and not given:
+            # ERA5's monthly means say metres, and mean metres a day.
+            if self.array.name != "tp" and not self.steps.daily:
+                raise RecordError(
+                    f"{self.label}: 'm' may be metres a month or, as in ERA5, metres a day. "
+                    "Say which: --units m or --units m/day."
+                )
+            return units.require("m/day", self.label)
+        if stated and stated != "m" and (units.parse(stated) or not given):
+            return units.require(stated, self.label)
+        return units.require(given, "--units") if given else units.Unit("mm (assumed)")
+
+    def _slabs(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Time steps in whole months, and their (step, position) values with NaN for gaps."""
+        month, time = self.steps.month, self.steps.dimension
+        distinct = np.unique(month)
+        for chosen in np.array_split(
+            distinct, min(len(distinct), self.array.size // _SLAB_VALUES + 1)
+        ):
+            index = np.flatnonzero(np.isin(month, chosen))
+            slab = self.array.isel({time: index}).load().transpose(time, *self.cells.dims, ...)
+            values = slab.values.reshape(len(index), -1).astype(float)
+            low, high = self._valid_range()
+            codes = (
+                *(numbers.MISSING_CODES if self.name == "rain" else ()),
+                *self.settings.missing,
+            )
+            values[(values < low) | (values > high) | numbers.is_code(values, codes)] = np.nan
+            yield index, values
+
+    def _valid_range(self) -> np.ndarray:
+        attrs, packing = self.array.attrs, self.array.encoding
+        stated = np.asarray(
+            attrs.get("valid_range", [attrs.get("valid_min", -1e30), attrs.get("valid_max", 1e30)])
+        )
+        if not any(
+            np.asarray(attrs.get(n, 0.0)).dtype.kind in "iu"
+            for n in ("valid_range", "valid_min", "valid_max")
+        ):
+            return stated
+        scale = packing.get("scale_factor", 1)  # Whole-number limits are in packed units.
+        return np.sort(stated + np.array([-0.4, 0.4])) * scale + packing.get("add_offset", 0)
+
+    def ever_known(self) -> np.ndarray:
+        return np.any([~np.isnan(values).all(axis=0) for _, values in self._slabs()], axis=0)
+
+    def monthly(self, axis: np.ndarray) -> np.ndarray:
+        """The (station, month) values."""
+        position, steps = self.cells.table["position"].to_numpy(), self.steps
+        shape = (len(position), len(axis))
+        out = np.empty(shape)
+        if out.size > _SLAB_VALUES:
+            with tempfile.TemporaryFile() as file:
+                out = np.asarray(np.memmap(file, float, "w+", shape=shape))
+        out[:] = np.nan
+        if steps.daily and self.settings.max_missing_days:
+            self.flags = np.zeros(shape, np.uint8)
+        strays = 0
+        for index, slab in self._slabs():
+            values = slab[:, position]
+            if self.name == "rain":
+                values = self.unit.to_mm(values, 1 if steps.daily else steps.days[index, None])
+                values[(values < 0) & (values > -0.01)] = 0  # Packing and models leave such dust.
+                strays += int((values < 0).sum())
+                values[values < 0] = np.nan
+                self._refuse_beyond_record(values, index)
+            elif self.name == "temp":
+                values = units.to_celsius(values, self.stated)
+            if not steps.daily:
+                out[:, steps.month[index] - axis[0]] = values.T
+            for month in np.unique(steps.month[index]) if steps.daily else ():
+                days = steps.month[index] == month
+                out[:, month - axis[0]] = self._of_month(
+                    values[days], steps.days[index][days][0], month - axis[0]
+                )
+        if strays > MOST_STRAY_SHARE * len(position) * len(steps.month):
+            raise RecordError(
+                f"{self.label}: {strays} values are negative. If they mark gaps, give --missing."
+            )
+        if strays:
+            self.notes.append(f"{self.label}: {strays} negative values count as missing.")
+        return out
+
+    def _refuse_beyond_record(self, values: np.ndarray, index: np.ndarray) -> None:
+        beyond = values > (limits.MOST_DAILY_MM if self.steps.daily else limits.MOST_MONTHLY_MM)
+        if beyond.any():
+            step, station = np.argwhere(beyond)[0]
+            raise RecordError(
+                f"{self.label}, station '{self.cells.table.index[station]}', "
+                f"{months.label(self.steps.month[index[step]])}: {values[step, station]:g} mm is "
+                "more than the world record. Check the unit, or give --missing if it marks a gap."
+            )
+
+    def _of_month(self, daily: np.ndarray, days: int, column: int) -> np.ndarray:
+        lacking = days - (~np.isnan(daily)).sum(axis=0)
+        if self.name != "rain":
+            return np.where(lacking <= MOST_DAYS_MISSING_FROM_A_MEAN, gaps.mean(daily, 0), np.nan)
+        whole = lacking <= self.settings.max_missing_days
+        if self.flags is not None:
+            self.flags[whole & (lacking > 0), column] = Flag.DAYS_MISSING
+        if (~whole & (lacking < days)).any():
+            self.notes.append(
+                f"{self.label}: months that lack days count as missing; see --max-missing-days."
+            )
+        return np.where(whole, np.nansum(daily, axis=0), np.nan)

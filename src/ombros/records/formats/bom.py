@@ -1,0 +1,42 @@
+"""Australia's Bureau of Meteorology: monthly (IDCJAC0001) and daily (IDCJAC0009) rainfall."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ombros.records import numbers
+from ombros.records.general import read_table
+from ombros.records.header import with_header
+from ombros.records.readings import Contents, Flag
+from ombros.records.sheets import text_sheet
+from ombros.records.source import Source
+from ombros.records.table import fold
+from ombros.settings import Settings
+
+_PRODUCTS = {"IDCJAC0001": "BoM monthly rainfall", "IDCJAC0009": "BoM daily rainfall"}
+
+
+def recognise(source: Source) -> bool:
+    return fold(source.head[0]).startswith("product code") and "IDCJ" in "".join(source.head[1:3])
+
+
+def read(source: Source, settings: Settings) -> Contents:
+    table = with_header(text_sheet(source))
+    product, station, *rest = table.columns
+    product.refuse(
+        ~product.map(_PRODUCTS.__contains__, bool),
+        "is not one of the Bureau's rainfall products. Download IDCJAC0001 or IDCJAC0009.",
+    )
+    period = next((column for column in rest if column.name.startswith("Period")), None)
+    kept = (replace(station, name="station"), *(column for column in rest if column is not period))
+    contents = read_table(
+        replace(table, columns=kept), settings, format=_PRODUCTS[product[0]], unit="mm"
+    )
+    for rain in contents.rain:
+        if (quality := table.get("Quality")) is not None:
+            rain.mark(Flag.PROVISIONAL, quality.map("N".__eq__, bool)[rain.rows])
+        if period is not None:
+            days = numbers.strict(period)
+            period.refuse(days > 366, "is more days than a year has.")
+            rain.span = np.fmax(days, 1).astype(np.int64)[rain.rows]
+    return contents

@@ -1,0 +1,26 @@
+"""Deutscher Wetterdienst monthly station files (``produkt_klima_monat_*``)."""
+
+from ombros.records.general import read_table
+from ombros.records.header import with_header
+from ombros.records.readings import Contents
+from ombros.records.sheets import text_sheet
+from ombros.records.source import Source
+from ombros.records.table import NotATableError
+from ombros.settings import Settings
+
+_KEPT = {"station": "STATIONS_ID", "date": "MESS_DATUM_BEGINN", "rain": "MO_RR", "temp": "MO_TT"}
+
+
+def recognise(source: Source) -> bool:
+    return source.head[0].lstrip().lower().startswith("stations_id;")
+
+
+def read(source: Source, settings: Settings) -> Contents:
+    if "MO_RR" not in source.head[0]:
+        raise NotATableError(f"{source.label}: this DWD file has no monthly rainfall (MO_RR).")
+    table = with_header(text_sheet(source, ";"), lambda cells: "MO_RR" in cells).keep(**_KEPT)
+    contents = read_table(table, settings, format="DWD monthly", unit="mm")
+    # A "recent" file covers the last 500 days or so, and gives way to the checked historical one.
+    for part in contents.readings:
+        part.priority = int(len(table) > 24)
+    return contents

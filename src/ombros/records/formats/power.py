@@ -1,0 +1,87 @@
+"""NASA POWER: gridded model data for a point or a region, monthly or daily."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from ombros.errors import RecordError
+from ombros.records import units
+from ombros.records.general import read_table
+from ombros.records.header import with_header
+from ombros.records.readings import Contents
+from ombros.records.sheets import text_sheet
+from ombros.records.source import Source
+from ombros.records.table import Column, Table
+from ombros.settings import Settings
+
+_RAIN = ("PRECTOTCORR_SUM", "PRECTOTCORR", "PRECTOT", "IMERG_PRECTOT")  # The first found is used.
+_FORMAT = "NASA POWER (gridded model data, not a gauge)"
+
+
+def recognise(source: Source) -> bool:
+    return source.head[0].lstrip('"').startswith("-BEGIN HEADER-")
+
+
+def read(source: Source, settings: Settings) -> Contents:
+    header = source.text.partition("-END HEADER-")[0]
+    if "climatolog" in header.lower():
+        raise RecordError(f"{source.label} is a climatology, not a series. Order monthly data.")
+    table = _with_cell_names(with_header(text_sheet(source, ","), lambda cells: "YEAR" in cells))
+    if fill := re.search(r"missing.*?(-\d+)", header):
+        settings = settings.model_copy(update={"missing": (*settings.missing, float(fill[1]))})
+    stated = dict(re.findall(r"^(\w+) .*\((.*)\)[ ,]*$", header, re.MULTILINE))
+    parameter = table.get("PARAMETER")
+    offered = (
+        parameter.distinct if parameter is not None else [column.name for column in table.columns]
+    )
+    found = [
+        _parameter(
+            table, name, "mm" if name.endswith("_SUM") else stated.get(name, "mm/day"), settings
+        )
+        for name in _RAIN
+        if name in offered
+    ]
+    if not found:
+        raise RecordError(f"{source.label} has no rainfall. Order PRECTOTCORR or PRECTOTCORR_SUM.")
+    contents = found[0]
+    if {"PRECTOTCORR_SUM", "PRECTOTCORR"} <= set(offered):
+        total, rate = (np.nansum([part.values for part in one.rain]) for one in found[:2])
+        if abs(total - rate) > 0.02 * total:
+            raise RecordError(
+                f"{source.label}: PRECTOTCORR_SUM adds up to {total:.0f} mm, but PRECTOTCORR to "
+                f"{rate:.0f} mm. Download the file again, with just one of them."
+            )
+    if place := re.search(r"(?i)latitude +(-?[\d.]+) +longitude +(-?[\d.]+)", header):
+        contents.place(float(place[1]), float(place[2]))
+    return contents
+
+
+def _parameter(table: Table, name: str, unit: str, settings: Settings) -> Contents:
+    units.require(unit, table.label)
+    if table.get("PARAMETER") is None:
+        kept = table.keep(
+            station="station",
+            lat="LAT",
+            lon="LON",
+            year="YEAR",
+            month="MO",
+            day="DY",
+            doy="DOY",
+            rain=name,
+            temp="T2M",
+        )
+    else:
+        rows = table.take(table["PARAMETER"].map(name.__eq__, bool))
+        kept = replace(
+            rows, columns=tuple(c for c in rows.columns if c.name not in ("PARAMETER", "ANN"))
+        )
+    return read_table(kept, settings, format=_FORMAT, unit=unit)
+
+
+def _with_cell_names(table: Table) -> Table:
+    if table.get("LAT") is None:
+        return table
+    names = "lat " + table["LAT"].map(str, object) + " lon " + table["LON"].map(str, object)
+    station = Column.of(table.label, "station", names, table["LAT"].lines)
+    return replace(table, columns=(station, *table.columns))

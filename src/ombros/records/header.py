@@ -1,0 +1,93 @@
+"""Finding the header by its content, below any title."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from ombros.errors import RecordError
+from ombros.records import dates, headings, month_names, units
+from ombros.records.table import NotATableError, Table
+
+_SEARCHED_ROWS = 150
+_NUMBER = re.compile(r"[-+]?[\d.,]*\d[\d.,]*(e[-+]?\d+)?", re.IGNORECASE)
+
+
+def is_number(text: str) -> bool:
+    return bool(_NUMBER.fullmatch(text))
+
+
+def _names_time(cells: list[str]) -> bool:
+    timed = any(headings.role(cell) in headings.TIME_ROLES for cell in cells[:40] + cells[-5:])
+    return timed or bool(month_names.month_columns(cells))
+
+
+def with_header(
+    raw: Table, is_header: Callable[[list[str]], bool] = _names_time, needs: str = "a date column"
+) -> Table:
+    """Name the columns after the header, and keep the rows below it that hold anything."""
+    rows = [raw.row(row) for row in range(min(len(raw), _SEARCHED_ROWS))]
+    at = _header_row(raw, rows, is_header, needs)
+    names, start = list(rows[at]), at + 1
+    if start < len(rows) and _is_units_row(rows[start]):
+        pairs = zip(names, rows[start], strict=True)
+        names = [
+            f"{n} ({u.strip('()[]')})" if units.is_unit(u) and _measures(n) else n for n, u in pairs
+        ]
+        start += 1
+    filled = np.logical_or.reduce([~column.blank for column in raw.columns])
+    filled[:start] = False
+    if not filled.any():
+        raise RecordError(f"{raw.label} has a header but no data rows. Save or download it again.")
+    body = raw.take(filled)
+    columns = [replace(column, name=name) for column, name in zip(body.columns, names, strict=True)]
+    last = max(position for position, name in enumerate(names) if name)
+    for column in columns[last + 1 :]:
+        replace(column, name="no heading").refuse(
+            column.map(is_number, bool),
+            "lies beyond the last heading. Name its column, or put quotes around decimal commas.",
+        )
+    if raw.separator == " ":
+        columns[last].refuse(
+            columns[last].blank & columns[min(1, last)].map(is_number, bool),
+            "is ambiguous in a table split by spaces. Write NA in every gap.",
+        )
+    title = " ".join(cell for row in rows[:at] for cell in row if cell)
+    kept = [c for c in columns[: last + 1] if c.name or not c.blank.all()]
+    return replace(body, columns=tuple(kept), title=title)
+
+
+def _measures(heading: str) -> bool:
+    return headings.role(heading) not in (*headings.TIME_ROLES, *headings.NAME_ROLES)
+
+
+def _header_row(
+    raw: Table, rows: list[list[str]], is_header: Callable[[list[str]], bool], needs: str
+) -> int:
+    filled = [[cell for cell in row if cell] for row in rows]
+    dated = [any(dates.is_date(cell) for cell in cells[:40] + cells[-5:]) for cells in filled]
+    candidates = [
+        row
+        for row, cells in enumerate(filled)
+        if len(cells) > 1 and not dated[row] and not cells[0].startswith("# ") and is_header(cells)
+    ]
+    if candidates:
+        return max(candidates, key=lambda row: len(filled[row]))
+    for cells in filled:
+        if len(cells) >= 12 and any(map(month_names.is_solar_hijri, cells)):
+            raise RecordError(f"{raw.label}: the table {month_names.SOLAR_HIJRI_REFUSAL}")
+    # No heading is a word that we know, so the header is the row above the first dated rows.
+    for row in range(1, len(rows) if is_header is _names_time else 0):
+        numbered = any(map(is_number, filled[row])) or all(dated[row : row + 3])
+        if dated[row] and numbered and filled[row - 1] and not dated[row - 1]:
+            return row - 1
+    raise NotATableError(
+        f"{raw.label}: no header row with {needs} was found. "
+        "Add one above the values, and separate cells by commas, semicolons or tabs."
+    )
+
+
+def _is_units_row(cells: list[str]) -> bool:
+    numbers = any(is_number(cell) or dates.is_date(cell) for cell in cells)
+    return not numbers and any(map(units.is_unit, cells))

@@ -1,0 +1,76 @@
+"""What a column holds, judged by the names that people give it."""
+
+import re
+from functools import lru_cache
+
+from ombros.records.table import Column, Table, fold
+
+_STATION = "station|stn|gauge|gage|site|estacion|estacao|posto|stesen|stasiun|stazione|messstelle"
+_AREA = "location|subdivision|district|region|basin|catchment|city|place|municipio|ایستگاه|станция"
+_RAIN = (
+    r"rain(fall)?|precip\w*|prcp|prec|ppt|pcp|pr|rr|rf|prate|prectot\w*|lluvias?|chuvas?|pluies?"
+    r"|niederschlag\w*|pioggia|neerslag|regen|hujan|yagıs|yagis|بارش|بارندگی|осадки|降水量|降雨量"
+)
+_NOT_A_VALUE = (
+    r"flags?|quality|qc|qa|attributes|source|status|codes?|notes?|comments?|remarks?|observer"
+    r"|days|anomaly|anom|normal|percent|pct|count|number|nobs"
+)
+
+# The first pattern that matches the whole folded heading gives its role.
+_ROLES = {
+    "year": r"years?|yr|yyyy|(water|hydrological) year|wy|anos?|annee|an|jahr|anno|jaar|tahun|سال|год|年",
+    "month": r"months?|month (name|no|num|number)|mon|mo|mm|mes|mois|monat|mese|maand|bulan|ماه|месяц|月",
+    "day": r"day|dd|dy|day of month|dia|jour|tag|giorno|dag|hari|روز|день|日",
+    "day of year": r"doy|day of year|julian day",
+    "date": r"(\w+ )?dates?( .*)?|time|datetime|timestamp|period|year ?month|month ?year|yyyy ?mm( ?dd)?"
+    r"|ym|fecha|data|datum|tarikh|tanggal|tarih|تاریخ|дата|日期|target|valid time",
+    "lat": r"((station|gauge) )?(lat|latitud|latitude|breite|geo breite)( .*)?",
+    "lon": r"((station|gauge) )?(lon|long|lng|longitud|longitude|lange|geo lange)( (deg\w*|dd|e|w|east|west))*",
+    "elevation": r"((station|gauge) )?(elev|elevation|alt|altitude?|height|hohe)( (m|masl|ft|feet))?",
+    "station": rf"({_STATION})s?( ?(id|code|no|nr|num|number))?",
+    "name": rf"({_STATION}|{_AREA})s? ?name|name( of station)?|nombre|nome|nom|{_AREA}",
+    "id": r"id|code|codigo|wmo( id)?",
+    "lead": r"lead( ?(time|months?))*",
+    "element": r"element|parameter|variable",
+    "units": r"units?",
+    "total": r"(annual|ann|yearly|totals?|sum|anual|annuel|summe|jumlah)( .*)?",
+    "other": rf"index|unnamed \d+|row|no|mean|average|avg|(.* )?({_NOT_A_VALUE})( .*)?",
+    "rain": rf"(.* )?({_RAIN})(mm|in)?( .*)?|p( (mm|in))?",
+    "tmax": r"t ?max( .*)?|(max\w* temp\w*|temp\w* max\w*)( .*)?",
+    "tmin": r"t ?min( .*)?|(min\w* temp\w*|temp\w* min\w*)( .*)?",
+    "temp": r"((mean|avg|average|air|monthly) )*(temp|temperatur[ea]?|t ?mean|t ?avg|tas|t2m|suhu|دما)( .*)?"
+    r"|t( (c|f|degc))?",
+    "value": r"(values?|amount|valor|wert|obs|observed|observation)( .*)?|inches",
+    "weather": r"(.* )?(humidity|rh|wind\w*|pressure|sun|sunshine|radiation|snow\w*|evap\w*|pet|runoff"
+    r"|\w*flow|discharge|level|groundwater|dew ?point|cloud\w*)( .*)?",
+}
+_PATTERNS = {role: re.compile(pattern) for role, pattern in _ROLES.items()}
+
+TIME_ROLES = ("date", "year", "month", "day", "day of year")
+NAME_ROLES = ("station", "name", "id")
+PLACE_ROLES = ("lat", "lon", "elevation")
+SUMMARY = re.compile(
+    r"(\w+ )?((sub)?totals?|sum|mean|average|avg|median|max\w*|min\w*|normal|annual|std\w*|sd|cv|count"
+    r"|media|promedio|moyenne|mittel\w*|summe|gesamt|jumlah|purata)( .*)?"
+)
+
+
+@lru_cache(maxsize=4096)
+def role(heading: str) -> str:
+    """The role of a column, or "" for a name that says nothing, such as a station's.
+
+    >>> [role(name) for name in ("Rainfall (mm)", "Station Name", "rain_days", "Oxford")]
+    ['rain', 'name', 'other', '']
+    """
+    folded = fold(heading)
+    return next((name for name, pattern in _PATTERNS.items() if pattern.fullmatch(folded)), "")
+
+
+def having(table: Table, *roles: str) -> list[Column]:
+    """The columns with these roles, in the order of the roles."""
+    return [column for wanted in roles for column in table.columns if role(column.name) == wanted]
+
+
+def first(table: Table, *roles: str) -> Column | None:
+    """The first column with the first of these roles that any column has."""
+    return next(iter(having(table, *roles)), None)

@@ -1,0 +1,25 @@
+"""Limits on input, set well above real use, so that a wrong file is refused quickly."""
+
+from ombros.errors import RecordError
+
+MOST_BYTES = 2**30  # For each file, packed or unpacked. NetCDF is read in pieces and is exempt.
+MOST_FILES = 20_000
+MOST_COLUMNS = 20_000
+MOST_CELLS = 200_000_000
+MOST_STATIONS = 20_000
+MOST_GRID_CELLS = 2_000_000
+MOST_YEARS = 400
+FIRST_YEAR, LAST_YEAR = 1650, 2300
+
+# Just above the world records, of about 9,300 mm in a month and 1,825 mm in a day.
+MOST_MONTHLY_MM = 9_400
+MOST_DAILY_MM = 2_000
+
+
+def check(where: object, count: int, limit: int, what: str) -> None:
+    """Refuse a count that is past its limit."""
+    if count > limit:
+        raise RecordError(
+            f"{where}: {count:,} {what} is past the limit of {limit:,}. "
+            "Check that this is the right input, or split it into smaller parts."
+        )

@@ -1,0 +1,106 @@
+"""Where the stations are, from a locations file or from columns beside the rainfall."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from ombros import sphere
+from ombros.errors import RecordError
+from ombros.records import headings, numbers
+from ombros.records.table import Column, Table, station_name
+
+_DEGREES = re.compile(
+    r"""(-?[\d.]+)\s*[°º]?\s*(?:([\d.]+)\s*['′]\s*)?(?:([\d.]+)\s*(?:"|″|'')\s*)?([NSEW])?""",
+    re.IGNORECASE,
+)
+
+
+def is_header(cells: list[str]) -> bool:
+    return {"lat", "lon"} <= set(map(headings.role, cells))
+
+
+def _degrees(text: str) -> float:
+    """Decimal degrees from 51.5, 51,5, 1.26W or 51°30'N."""
+    found = _DEGREES.fullmatch(text.replace(",", ".").replace("−", "-"))
+    if found is None or any(
+        part and not re.fullmatch(r"-?\d*\.?\d+", part) for part in found.groups()[:3]
+    ):
+        return np.nan
+    size = abs(float(found[1])) + float(found[2] or 0) / 60 + float(found[3] or 0) / 3600
+    return -size if found[1].startswith("-") or (found[4] or "N").upper() in "SW" else size
+
+
+def _coordinate(column: Column, limit: float, advice: str) -> np.ndarray:
+    read = numbers.parse(column, "point")
+    degrees = column.map(_degrees)
+    degrees = np.where(np.isnan(degrees), read.values, degrees)
+    column.refuse(np.isnan(degrees) & read.text, "is not in degrees. Write it as 51.76 or -1.26.")
+    degrees[numbers.is_code(degrees, (-999, -999.9, -9999))] = np.nan
+    column.refuse(abs(degrees) > limit, f"is beyond {limit:g} degrees. {advice}")
+    west_or_south = re.search(r"(?i)[ _(°](w|west|s|south)\)?$", column.name)
+    return -abs(degrees) if west_or_south else degrees
+
+
+def coordinates(table: Table) -> pd.DataFrame:
+    """Each row's ``lat``, ``lon`` and ``elevation``; no rows if the table has no such columns."""
+    lat, lon, height = (headings.first(table, role) for role in headings.PLACE_ROLES)
+    if lat is None or lon is None:
+        return pd.DataFrame(columns=list(headings.PLACE_ROLES), dtype=float)
+    elevation = np.full(len(table), np.nan)
+    if height is not None:
+        mark = numbers.decimal_mark([height], table.separator, None) or "point"
+        elevation = numbers.without_codes(numbers.parse(height, mark).values)
+        elevation *= 0.3048 if re.search(r"ft|feet", height.name) else 1
+    return pd.DataFrame(
+        {
+            "lat": _coordinate(lat, 90, "Are latitude and longitude swapped?"),
+            "lon": sphere.wrap(_coordinate(lon, 360, "Give degrees, not projected metres.")),
+            "elevation": elevation,
+        }
+    )
+
+
+def in_table(table: Table, names: list[str], station: np.ndarray) -> pd.DataFrame:
+    """The last place given for each station in a table of readings."""
+    rows = coordinates(table)
+    if rows.empty:
+        return rows
+    last = rows.groupby(station).last()
+    return last.set_axis([names[index] for index in last.index])
+
+
+def in_locations(table: Table, names: list[str]) -> pd.DataFrame:
+    """The places of the named stations, matched exactly or else without regard to case."""
+    rows = coordinates(table)
+    labels = headings.having(table, *headings.NAME_ROLES, "")
+    if rows.empty or not labels:
+        raise RecordError(
+            f"{table.label} needs the columns station, lat and lon. It has: {table.headings}."
+        )
+    matched = max(
+        (match_stations(column, names) for column in labels), key=lambda m: (m >= 0).sum()
+    )
+    if (matched < 0).all():
+        raise RecordError(
+            f"{table.label} names none of the stations, such as '{names[0]}'. "
+            "Spell them as in the rainfall file."
+        )
+    rows = rows.assign(station=matched)[matched >= 0].drop_duplicates(["station", "lat", "lon"])
+    twice = np.zeros(len(table), bool)
+    twice[rows.index[rows.duplicated("station")]] = True
+    labels[0].refuse(twice, "is listed again, at another place. Keep one row for it.")
+    return rows.drop(columns="station").set_axis([names[index] for index in rows["station"]])
+
+
+def match_stations(column: Column, names: list[str]) -> np.ndarray:
+    """Each cell's position among the names, or -1."""
+
+    def loose(name: str) -> str:
+        return station_name(name).casefold().lstrip("0")  # Spreadsheets drop leading zeros.
+
+    exact = {name: index for index, name in enumerate(names)}
+    loosely: dict[str, int] = {}
+    for name, index in exact.items():
+        loosely[loose(name)] = -1 if loose(name) in loosely else index
+    return column.map(lambda t: exact.get(station_name(t), loosely.get(loose(t), -1)), np.intp)

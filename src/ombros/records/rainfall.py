@@ -1,0 +1,58 @@
+"""A column of rainfall, in millimetres, with the impossible values dealt with."""
+
+import numpy as np
+
+from ombros.records import limits, numbers
+from ombros.records.readings import Flag
+from ombros.records.table import Column
+from ombros.records.units import Unit
+from ombros.settings import Settings
+
+MOST_STRAY_SHARE = 0.01
+
+
+def amounts(
+    column: Column, mark: str | None, settings: Settings, notes: list[str]
+) -> numbers.Numbers:
+    """The values of a column that cannot be negative. A stray negative is a gap, and is reported."""
+    read = numbers.parse(column, mark)
+    column.refuse(read.text, "is not a number. Correct it, or leave the cell empty for a gap.")
+    values = read.values
+    suspect = np.flatnonzero(values < 0) if not settings.missing else np.arange(len(values))
+    values[
+        suspect[numbers.is_code(values[suspect], (*numbers.MISSING_CODES, *settings.missing))]
+    ] = np.nan
+    stray = (values < 0) | np.isinf(values)
+    if stray.sum() > MOST_STRAY_SHARE * len(values):
+        column.refuse(
+            stray,
+            f"is impossible, like {stray.sum()} of the column's {len(values)} values. "
+            f"If it marks a gap, give --missing={values[stray][0]:g}.",
+        )
+    notes.extend(
+        f"{column.where(row)}: {column[row]} is impossible, so it counts as missing."
+        for row in np.flatnonzero(stray)[:20]
+    )
+    if stray.sum() > 20:
+        notes.append(f"{column.label}: so do {stray.sum() - 20} more values in '{column.name}'.")
+    values[stray] = np.nan
+    values += 0.0  # Turns -0.0 into 0.0.
+    return read
+
+
+def millimetres(
+    column: Column, read: numbers.Numbers, unit: Unit, days: np.ndarray | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Totals and flags. ``days`` is the length of each month, or None for daily values."""
+    values = unit.to_mm(read.values, 1 if days is None else days)
+    period, most = (
+        ("day", limits.MOST_DAILY_MM) if days is None else ("month", limits.MOST_MONTHLY_MM)
+    )
+    beyond = values > most
+    if beyond.any():
+        column.refuse(
+            beyond,
+            f"({unit.name}) is more than the world record for a {period}. Check the unit; "
+            f"if it marks a gap, give --missing {read.values[beyond][0]:g}.",
+        )
+    return values, read.trace * np.uint8(Flag.TRACE)

@@ -1,0 +1,170 @@
+"""The files behind what the user named: folders are listed, and archives unpacked."""
+
+import gzip
+import hashlib
+import io
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path, PurePath
+
+import charset_normalizer
+
+from ombros.errors import RecordError
+from ombros.records import limits
+from ombros.records.table import NotATableError
+
+_NETCDF = (b"CDF\x01", b"CDF\x02", b"CDF\x05", b"\x89HDF")
+_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+_ZIP, _GZIP = b"PK\x03\x04", b"\x1f\x8b"
+_DAMAGED = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
+# What spreadsheets write around the world. A table has too little text to choose among more.
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_ENCODINGS += ["cp1251", "cp1256", "gb18030", "cp932", "cp949"]
+
+
+@dataclass
+class Source:
+    """One file, on disk or unpacked from an archive.
+
+    Attributes
+    ----------
+    label
+        How messages name it.
+    named
+        Whether the user named it, as opposed to the folder or archive that holds it.
+    """
+
+    label: str
+    content: Path | bytes
+    named: bool = True
+
+    @property
+    def name(self) -> str:
+        return PurePath(self.label).name
+
+    @property
+    def stem(self) -> str:
+        return PurePath(self.name.removesuffix(".gz")).stem
+
+    def open(self) -> io.BufferedIOBase:
+        try:
+            return (
+                io.BytesIO(self.content)
+                if isinstance(self.content, bytes)
+                else self.content.open("rb")
+            )
+        except OSError as error:
+            raise RecordError(f"{self.label}: {error.strerror}. Check the path.") from None
+
+    @cached_property
+    def signature(self) -> bytes:
+        with self.open() as stream:
+            return stream.read(4)
+
+    @cached_property
+    def size(self) -> int:
+        with self.open() as stream:
+            return stream.seek(0, io.SEEK_END)
+
+    @cached_property
+    def data(self) -> bytes:
+        limits.check(self.label, self.size, limits.MOST_BYTES, "bytes")
+        with self.open() as stream:
+            return stream.read()
+
+    @cached_property
+    def text(self) -> str:
+        """The content, with plain line ends."""
+        decoded = charset_normalizer.from_bytes(
+            self.data, cp_isolation=_ENCODINGS, threshold=1
+        ).best()
+        text = "\x01" if decoded is None else str(decoded).lstrip("\ufeff")
+        start = text[:4096]
+        if sum(character < "\t" for character in start) > len(start) / 200 + 0.9 * ("\n" in start):
+            raise NotATableError(
+                f"{self.label} is a binary file, not a table. Give CSV, text, Excel or NetCDF."
+            )
+        if not text or text.isspace():
+            raise NotATableError(f"{self.label} is empty. Save or download it again.")
+        return text.replace("\r\n", "\n").replace("\r", "\n").replace("\x00", "")
+
+    @cached_property
+    def head(self) -> list[str]:
+        """The first lines, by which formats are recognised."""
+        return self.text[:500_000].split("\n", 200)[:200]
+
+    @property
+    def is_netcdf(self) -> bool:
+        return self.signature in _NETCDF
+
+    @cached_property
+    def is_workbook(self) -> bool:
+        if self.signature != _ZIP:
+            return self.signature == _OLD_EXCEL
+        return any(
+            name.startswith("xl/") or name == "content.xml" for name in self.archive.namelist()
+        )
+
+    @cached_property
+    def archive(self) -> zipfile.ZipFile:
+        try:
+            archive = zipfile.ZipFile(io.BytesIO(self.data))
+        except _DAMAGED:
+            raise self.damaged() from None
+        unpacked = sum(member.file_size for member in archive.infolist())
+        limits.check(self.label, unpacked, limits.MOST_BYTES, "unpacked bytes")
+        limits.check(self.label, len(archive.infolist()), limits.MOST_FILES, "files")
+        return archive
+
+    def unzip(self, name: str) -> bytes:
+        try:
+            return self.archive.read(name)
+        except _DAMAGED:
+            raise self.damaged() from None
+
+    def sha256(self) -> str:
+        with self.open() as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()
+
+    def damaged(self) -> RecordError:
+        return RecordError(
+            f"{self.label} is truncated, damaged or locked by a password. Save or download it again."
+        )
+
+
+def sources(paths: Iterable[str | Path]) -> Iterator[Source]:
+    """Every file in the given files, folders and archives."""
+    for path in map(Path, paths):
+        if not path.is_dir():
+            yield from _unpacked(Source(str(path), path))
+            continue
+        files = sorted(file for file in path.iterdir() if file.is_file() and _visible(file.name))
+        limits.check(path, len(files), limits.MOST_FILES, "files")
+        if not files:
+            raise RecordError(f"{path} holds no files. Folders inside it are not searched.")
+        for file in files:
+            yield from _unpacked(Source(str(file), file, named=False))
+
+
+def _visible(name: str) -> bool:
+    return not PurePath(name).name.lower().startswith((".", "~$", "thumbs.db", "desktop.ini"))
+
+
+def _unpacked(source: Source) -> Iterator[Source]:
+    if source.signature.startswith(_GZIP):
+        try:
+            with gzip.open(io.BytesIO(source.data)) as stream:
+                data = stream.read(limits.MOST_BYTES + 1)
+        except _DAMAGED:
+            raise source.damaged() from None
+        limits.check(source.label, len(data), limits.MOST_BYTES, "or more unpacked bytes")
+        yield Source(source.label, data, source.named)
+    elif source.signature == _ZIP and not source.is_workbook:
+        for name in sorted(source.archive.namelist()):
+            if _visible(name) and not name.endswith("/"):
+                yield Source(f"{source.label}/{name}", source.unzip(name), named=False)
+    else:
+        yield source

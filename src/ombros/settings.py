@@ -1,0 +1,172 @@
+"""Every option of a run, shared by flags, settings files, the web form and Python."""
+
+import difflib
+import re
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import tomli_w
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+)
+
+from ombros.errors import SettingsError
+from ombros.version import FORMAT_VERSION
+
+
+def _month(text: str) -> str:
+    found = re.fullmatch(r"(\d{4})[-/](0?[1-9]|1[0-2])(?:[-/]\d\d?)?", text.strip())
+    if not found:
+        raise ValueError("write a month as YYYY-MM, such as 2001-03")
+    return f"{found[1]}-{int(found[2]):02d}"
+
+
+def _several(value: Any) -> Any:
+    return [value] if isinstance(value, str | Path | int | float) else value
+
+
+def _comma_separated(value: Any) -> Any:
+    parts = [part.strip() for item in _several(value) for part in str(item).split(",")]
+    return [part for part in parts if part]
+
+
+def _assignments(value: Any) -> Any:
+    if isinstance(value, dict):
+        value = [f"{name}={number}" for name, number in value.items()]
+    for item in _several(value):
+        if not re.fullmatch(r".+=\s*\d+(\.\d+)?\s*", str(item)):
+            raise ValueError("write NAME=NUMBER, such as soi=1")
+    return _several(value)
+
+
+Month = Annotated[str, AfterValidator(_month)]
+Paths = Annotated[tuple[Path, ...], BeforeValidator(_several)]
+Texts = Annotated[tuple[str, ...], BeforeValidator(_several)]
+Numbers = Annotated[tuple[float, ...], BeforeValidator(_several)]
+Names = Annotated[tuple[str, ...], BeforeValidator(_comma_separated)]
+Assignments = Annotated[tuple[str, ...], BeforeValidator(_assignments)]
+
+_PATHS = ("files", "locations", "boundary", "predictors", "known_ahead")
+_MACHINE = {"jobs", "scheduler"}  # They never change a result, so a settings file omits them.
+
+
+def _option(default: Any, description: str, **limits: Any) -> Any:
+    return Field(default, description=description, **limits)
+
+
+class Settings(BaseModel):
+    """The options of a run. Each is also a flag: ``test_from`` is ``--test-from``."""
+
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        defer_build=True,
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+    )
+
+    files: Paths = _option((), "Rainfall files or folders.")
+    demo: bool = _option(False, "Use the example: 12 Colorado gauges, 1948 to 1997.")
+    locations: Path | None = _option(None, "A table of station,lat,lon and, optionally, elevation.")
+    boundary: Path | None = _option(None, "A GeoJSON outline, for maps and --catchment.")
+    predictors: Paths = _option((), "Series seen up to the origin, such as indices. Repeatable.")
+    delay: Assignments = _option((), "NAME=MONTHS: how late a predictor comes out. Repeatable.")
+    known_ahead: Paths = _option((), "Series known for the target, such as a model's forecast.")
+    variable: str = _option("rain", "The column to forecast.")
+    start: Month | None = _option(None, "Ignore months before this one (YYYY-MM).")
+    end: Month | None = _option(None, "Ignore months after this one (YYYY-MM).")
+    only: Texts = _option((), "Report on this station; the rest still inform it. Repeatable.")
+
+    units: str | None = _option(None, "Rainfall's unit, if the file has none: mm, in, mm/day...")
+    rain_column: str | None = _option(None, "The heading of the rainfall column.")
+    wide: bool = _option(False, "Every column beside the date is a station.")
+    missing: Numbers = _option((), "Another number that marks a gap. Repeatable.")
+    exclude: Texts = _option((), "STATION:YYYY-MM: treat this value as missing. Repeatable.")
+    max_missing_days: int = _option(0, "Days that a month's total may lack.", ge=0, le=10)
+    split_totals: bool = _option(False, "Share out multi-day totals that cross a month's end.")
+    date_order: Literal["dmy", "mdy"] | None = _option(None, "How to read 01/02/2000.")
+    decimal: Literal["point", "comma"] | None = _option(None, "The decimal mark in 1,234 or 1.234.")
+    water_year: Literal["start", "end"] | None = _option(None, "The year that names a water year.")
+
+    method: str = _option("auto", "auto, linear, mlp-hgso, rbf-pso, svr-fra, m5, mars...")
+    methods: Names = _option((), "A,B,...: by default auto, linear, persistence and 8 hybrids.")
+    leads: int = _option(3, "Months ahead, 1 to 12.", ge=1, le=12)
+    test_from: Month | None = _option(None, "First month scored; by default the last 15 years.")
+    tuned_through: Month | None = _option(None, "Set by tune: only later months are scored.")
+    exceed: Numbers = _option((), "Give the chance of more than this amount. Repeatable.")
+    catchment: bool = _option(False, "Also forecast the mean rainfall over --boundary.")
+    excel: bool = _option(False, "Also write the tables as forecast.xlsx.")
+
+    population: int | None = _option(None, "Members of an optimiser.", ge=2, le=10_000)
+    iterations: int | None = _option(None, "Iterations of an optimiser.", ge=1, le=100_000)
+    optimizer_options: Assignments = _option((), "OPTIMISER.NAME=NUMBER, such as pso.inertia=0.6.")
+    published: bool = _option(False, "Run the optimisers as printed, without our repairs.")
+    eemd_trials: int = _option(100, "Noisy copies in each decomposition.", ge=1, le=1000)
+    search: Literal["taguchi", "grid"] | None = _option(None, "By default taguchi; grid for fra.")
+    seeds: int = _option(5, "Runs of each random model in a study.", ge=5, le=1000)
+    wet_threshold: float | None = _option(None, "Wet means above these mm, not the median.", ge=0)
+
+    seed: int = _option(0, "Fixes every random draw.", ge=0, lt=2**63)
+    jobs: int | None = _option(None, "Worker processes; by default one per core.", ge=1, le=512)
+    scheduler: str | None = _option(None, "The address of a Dask scheduler.")
+
+    @classmethod
+    def load(cls, config: str | Path | None = None, **options: Any) -> Self:
+        """The options in a TOML file, overridden by those given here."""
+        stored = {} if config is None else _read_toml(Path(config))
+        if options.get("files") or options.get("demo"):
+            stored = {name: stored[name] for name in stored if name not in ("files", "demo")}
+        try:
+            return cls(**stored | options)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            name = str(problem["loc"][0])
+            where = f"--{name.replace('_', '-')}" if name in options else f"{config}: '{name}'"
+            if problem["type"] == "extra_forbidden":
+                close = difflib.get_close_matches(name, cls.model_fields, n=1)
+                advice = f"Did you mean '{close[0]}'?" if close else "Remove it."
+                raise SettingsError(f"{where} is not a setting. {advice}") from None
+            reason = problem["msg"].removeprefix("Value error, ").removeprefix("Input ")
+            raise SettingsError(f"{where} is {problem['input']!r}: {reason}.") from None
+
+    def to_toml(self) -> str:
+        """A settings file that repeats the run from any folder."""
+        values = self.model_dump(mode="json", exclude=_MACHINE, exclude_none=True)
+        values = _with_paths({name: v for name, v in values.items() if v != []}, Path.cwd())
+        return tomli_w.dumps({"format_version": FORMAT_VERSION} | values)
+
+
+def assigned(assignments: tuple[str, ...]) -> dict[str, float]:
+    """``("soi=1",)`` as ``{"soi": 1.0}``."""
+    pairs = (item.rpartition("=") for item in assignments)
+    return {name.strip(): float(number) for name, _, number in pairs}
+
+
+def _with_paths(values: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """The settings, with relative paths taken from a folder."""
+
+    def anchored(value: Any) -> Any:
+        if isinstance(value, list):
+            return [anchored(item) for item in value]
+        return str(folder / value) if isinstance(value, str) else value
+
+    return values | {name: anchored(values[name]) for name in _PATHS if name in values}
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    try:
+        stored = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise SettingsError(f"{path}: {error.strerror}. Check the path after --config.") from None
+    except ValueError as error:
+        raise SettingsError(f"{path} is not a TOML file in UTF-8: {error}.") from None
+    if stored.pop("format_version", FORMAT_VERSION) != FORMAT_VERSION:
+        raise SettingsError(f"{path} was written by a newer ombros. Upgrade to use it.")
+    stored = {name.lower().replace("-", "_"): value for name, value in stored.items()}
+    return _with_paths(stored, path.absolute().parent)
