@@ -19,7 +19,13 @@ def from_xarray(
     """Validated records from any CF-like object. Records that `read` made keep what they carry."""
     data = given if isinstance(given, xr.Dataset) else given.to_dataset(name=given.name or "rain")
     if "station" in data.coords and not data["station"].ndim:  # One station, picked with sel.
-        data = data.assign({n: a.expand_dims("station") for n, a in data.drop_vars("station").items() if n != "predictors"}).assign_coords(station=[data["station"].item()])
+        data = data.assign(
+            {
+                n: a.expand_dims("station")
+                for n, a in data.drop_vars("station").items()
+                if n != "predictors"
+            }
+        ).assign_coords(station=[data["station"].item()])
     chosen = _variables(data, label, settings)
     lead = next(iter(chosen.values()))
     steps = time_steps(data, lead, label, notes)

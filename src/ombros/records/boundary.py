@@ -29,4 +29,8 @@ def read_boundary(source: Source) -> str:
 
 def boundary_of(dataset: xr.Dataset) -> shapely.Geometry | None:
     """The outline that records or results carry, if any."""
-    return shapely.from_geojson(dataset.attrs["boundary"]) if "boundary" in dataset.attrs else None
+    return (
+        shapely.from_geojson(dataset.attrs["ombros_boundary"])
+        if "ombros_boundary" in dataset.attrs
+        else None
+    )

@@ -106,7 +106,9 @@ def find_cells(data: xr.Dataset, variable: str, steps: Steps, label: str) -> Cel
             role: np.broadcast_to(array.values.ravel(), count) for role, array in found.items()
         }
         cells = Cells(
-            dims, pd.DataFrame(columns, _names(data, dims, count)), data.attrs.get("ombros_grid", "")
+            dims,
+            pd.DataFrame(columns, _names(data, dims, count)),
+            data.attrs.get("ombros_grid", ""),
         )
         if "lon" in found:
             cells.table["lon"] = sphere.wrap(cells.table["lon"])

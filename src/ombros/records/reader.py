@@ -87,7 +87,7 @@ class _Loader:
         for table in self._tables("locations", places.is_header, "lat and lon columns"):
             records = self._located(records, table)
         for source in sources(self._paths("boundary")):
-            records = records.assign_attrs(boundary=read_boundary(source))
+            records = records.assign_attrs(ombros_boundary=read_boundary(source))
             self._credit(source, "outline")
         for table in self._tables("known_ahead"):
             records = predictors.with_known_ahead(records, table, self.settings, self.notes)

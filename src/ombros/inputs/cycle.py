@@ -1,0 +1,90 @@
+"""The smoothed seasonal cycle, as it was known at the end of each year."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ombros import months
+from ombros.gaps import filled, ratio
+
+# The power expected of each harmonic, in units of its sampling noise, before seeing a record.
+_HARMONIC_PRIOR = np.array([30, 8, 2, 0.6, 0.3, 0.2])
+_MOST_STANDARD_ERRORS = 1.5  # Smoothing moves a month no further, so a dry month stays dry.
+_SPIKE_FACTOR = 2.5
+FEWEST_YEARS = 3
+
+
+@dataclass(frozen=True)
+class Cycle:
+    """Each (series, whole years known, calendar month). A month never seen has a NaN normal."""
+
+    years: np.ndarray
+    normal: np.ndarray
+    sd: np.ndarray
+
+    def as_known(self, field: np.ndarray, length: int) -> np.ndarray:
+        """A field's value for each month, from the years before that month's."""
+        return field.reshape(len(field), 12 * field.shape[1])[:, :length]
+
+    def anomalies(self, series: np.ndarray) -> np.ndarray:
+        """Departures from the normal of earlier years, in standard deviations."""
+        # The floor keeps a shower in a rainless month from counting as an extreme.
+        sd = np.hypot(self.sd, 0.3 * self.sd.mean(axis=-1, keepdims=True))
+        usable = np.where(
+            self.years >= FEWEST_YEARS, sd * np.sqrt(1 + ratio(1, self.years, 0)), np.nan
+        )
+        length = series.shape[-1]
+        return ratio(series - self.as_known(self.normal, length), self.as_known(usable, length))
+
+
+def _before_each_year(yearly: np.ndarray) -> np.ndarray:
+    return np.concatenate([np.zeros_like(yearly[:, :1]), yearly.cumsum(axis=1)], axis=1)
+
+
+def _with_neighbours(monthly: np.ndarray) -> np.ndarray:
+    return 2 * monthly + np.roll(monthly, 1, axis=-1) + np.roll(monthly, -1, axis=-1)
+
+
+def running_cycle(series: np.ndarray, *, amount: bool = False) -> Cycle:
+    """The cycle of (series, month) values that start in a January, after each whole year."""
+    yearly = months.by_year(series)
+    years = _before_each_year(np.isfinite(yearly).astype(float))
+    total = _before_each_year(filled(yearly))
+    mean = ratio(total, years, 0)
+    squares = _before_each_year(filled(yearly) ** 2) - total * mean
+    squares[squares <= 1e-12 * total * mean] = 0  # Rounding must not make a constant vary.
+    own = ratio(squares, years - 1, 0)
+    pooled = ratio(_with_neighbours(squares), _with_neighbours(np.maximum(years - 1, 0)), 0)
+    error = np.sqrt(ratio((own + np.minimum(pooled, 4 * own)) / 2, years, 0))
+    overall = ratio(total.sum(axis=-1, keepdims=True), years.sum(axis=-1, keepdims=True), 0)
+    normal = _smoothed(np.where(years > 0, mean, overall), error, amount)
+    return Cycle(years, np.where(years > 0, normal, np.nan), np.sqrt(pooled))
+
+
+def _smoothed(mean: np.ndarray, error: np.ndarray, amount: bool) -> np.ndarray:
+    """Damp each harmonic by the share of its power that is noise (a Wiener filter)."""
+    # Square roots give wet and dry months about the same noise.
+    shape = np.sqrt(mean) if amount else mean
+    noise = (ratio(error**2, 4 * mean, 0) if amount else error**2).sum(axis=-1, keepdims=True)
+    harmonics = np.fft.rfft(shape)
+    excess = abs(harmonics[..., 1:]) ** 2 - noise
+    roughness = np.maximum(excess[..., 2:].mean(axis=-1, keepdims=True), 0)
+    signal = (np.maximum(excess, 0) + roughness + 4 * noise * _HARMONIC_PRIOR) / 6
+    harmonics[..., 1:] *= ratio(signal, signal + noise, 1)
+    smooth = np.fft.irfft(harmonics, 12)
+    if amount:
+        smooth = np.maximum(smooth, 0) ** 2
+        smooth *= ratio(mean.sum(axis=-1, keepdims=True), smooth.sum(axis=-1, keepdims=True), 1)
+    reach = _MOST_STANDARD_ERRORS * error
+    return np.clip(smooth, mean - reach, mean + reach)
+
+
+def without_spikes(series: np.ndarray) -> np.ndarray:
+    """Amounts capped at 2.5 times the second largest so far, so one typo cannot move a normal."""
+    values = filled(series)
+    largest_before = np.maximum.accumulate(np.pad(values, ((0, 0), (1, 0))), axis=-1)[:, :-1]
+    second = np.maximum.accumulate(np.minimum(values, largest_before), axis=-1)
+    # The first three years share one cap. No input row is built until they have passed.
+    settling = np.isfinite(series).cumsum(axis=-1) <= 12 * FEWEST_YEARS
+    second = np.maximum(second, (second * settling).max(axis=-1, keepdims=True))
+    return np.where(second > 0, np.minimum(series, _SPIKE_FACTOR * second), series)

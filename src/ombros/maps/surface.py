@@ -1,0 +1,127 @@
+"""Inverse-distance surfaces on the sphere."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import shapely
+from numpy.typing import ArrayLike
+from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
+
+from ombros import gaps, sphere
+
+FEWEST_PLACES = 3
+_CELLS_ACROSS = 120
+_REACH_IN_SPACINGS = 2.0
+_DISTANCES_AT_ONCE = 4_000_000
+
+
+def _places(values: ArrayLike, lat: ArrayLike, lon: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    """Each distinct place that has a value, as a unit vector, and the mean of its gauges."""
+    numbers, points = np.asarray(values, float), sphere.unit_vectors(lat, lon)
+    known = np.isfinite(numbers + points.sum(axis=-1))
+    _, first, place = np.unique(
+        points[known].round(9) + 0.0, axis=0, return_index=True, return_inverse=True
+    )
+    return points[known][first], np.bincount(place, numbers[known]) / np.maximum(
+        np.bincount(place), 1
+    )
+
+
+def _weighted(distance: np.ndarray, values: np.ndarray) -> np.ndarray:
+    weight = np.maximum(distance, 1e-9) ** -2.0  # On a gauge, its weight swamps all others.
+    return gaps.ratio(weight @ values, weight.sum(axis=1))
+
+
+def idw(
+    values: ArrayLike, lat: ArrayLike, lon: ArrayLike, at_lat: ArrayLike, at_lon: ArrayLike
+) -> np.ndarray:
+    """The mean of the gauges, weighted by inverse squared great-circle distance.
+
+    Gauges without a value or a place are skipped, and those at one place are averaged first.
+
+    >>> idw([10, 20, 40], [0, 0, 0], [1, 2, 4], [0], [0]).round(6)
+    array([13.333333])
+    """
+    points, means = _places(values, lat, lon)
+    wanted = sphere.unit_vectors(at_lat, at_lon).reshape(-1, 3)
+    parts = np.array_split(wanted, len(wanted) * len(points) // _DISTANCES_AT_ONCE + 1)
+    surface = [_weighted(sphere.chord_to_km(cdist(part, points)), means) for part in parts]
+    return np.concatenate(surface).reshape(np.shape(at_lat))
+
+
+def leave_one_out_error(values: ArrayLike, lat: ArrayLike, lon: ArrayLike) -> float:
+    """The mean absolute error of interpolating each place from all the others."""
+    points, means = _places(values, lat, lon)
+    errors = []
+    for rows in np.array_split(np.arange(len(points)), len(points) ** 2 // _DISTANCES_AT_ONCE + 1):
+        distance = sphere.chord_to_km(cdist(points[rows], points))
+        distance[np.arange(len(rows)), rows] = np.inf
+        errors.append(abs(_weighted(distance, means) - means[rows]))
+    return float(gaps.mean(np.concatenate(errors)))
+
+
+def count_places(lat: ArrayLike, lon: ArrayLike) -> int:
+    """How many distinct places the gauges stand at."""
+    return len(_places(np.zeros(np.shape(lat)), lat, lon)[1])
+
+
+def near_longitude(shape: shapely.Geometry, middle: float) -> shapely.Geometry:
+    """An outline with its longitudes within 180 degrees of ``middle``."""
+    return shapely.transform(
+        shape, lambda xy: np.column_stack([sphere.wrap(xy[:, 0], middle), xy[:, 1]])
+    )
+
+
+@dataclass(frozen=True)
+class Mesh:
+    """Cell centres that are square on the ground. Longitudes may run past 180 to stay in order.
+
+    Attributes
+    ----------
+    shown
+        (lat, lon): the cells inside the boundary and within ``reach_km`` of a gauge.
+    """
+
+    lat: np.ndarray
+    lon: np.ndarray
+    shown: np.ndarray
+    reach_km: float
+
+    @classmethod
+    def around(
+        cls, lat: np.ndarray, lon: np.ndarray, boundary: shapely.Geometry | None = None
+    ) -> Self | None:
+        """A mesh over the gauges, or None if they stand at fewer than three places."""
+        points, _ = _places(np.zeros(len(lat)), lat, lon)
+        if len(points) < FEWEST_PLACES:
+            return None
+        tree = KDTree(points)
+        # The second neighbour, because gauges often come in close pairs.
+        reach = _REACH_IN_SPACINGS * float(
+            np.median(sphere.chord_to_km(tree.query(points, 3)[0][:, 2]))
+        )
+        located = np.isfinite(lat + lon)
+        middle = sphere.middle_longitude(lon[located])
+        north, east = lat[located], sphere.wrap(lon[located], middle)
+        margin = np.degrees(reach / sphere.EARTH_RADIUS_KM)
+        squeeze = max(np.cos(np.radians(north.mean())), 0.1)
+        south_edge, north_edge = max(north.min() - margin, -90), min(north.max() + margin, 90)
+        west_edge = max(east.min() - margin / squeeze, middle - 180)
+        east_edge = min(east.max() + margin / squeeze, middle + 180)
+        step = max(north_edge - south_edge, (east_edge - west_edge) * squeeze) / _CELLS_ACROSS
+        rows = np.arange(south_edge + step / 2, north_edge, step)
+        columns = np.arange(west_edge + step / squeeze / 2, east_edge, step / squeeze)
+        x, y = np.meshgrid(columns, rows)
+        shown = sphere.chord_to_km(tree.query(sphere.unit_vectors(y, x))[0]) <= reach
+        if boundary is not None:
+            shown &= shapely.contains_xy(shapely.make_valid(near_longitude(boundary, middle)), x, y)
+        return cls(rows, columns, shown, reach)
+
+    def surface(self, values: ArrayLike, lat: ArrayLike, lon: ArrayLike) -> np.ndarray:
+        """The (lat, lon) surface through the gauges, NaN where it is not shown."""
+        x, y = np.meshgrid(self.lon, self.lat)
+        surface = np.full(self.shown.shape, np.nan)
+        surface[self.shown] = idw(values, lat, lon, y[self.shown], x[self.shown])
+        return surface

@@ -1,0 +1,165 @@
+"""Running independent jobs here, in worker processes or on a Dask cluster, with the same result."""
+
+import contextlib
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from concurrent import futures
+from functools import cache
+from itertools import islice
+from typing import Any, Self
+
+import loky
+from threadpoolctl import ThreadpoolController
+
+from ombros.errors import RunError, missing_extra
+from ombros.version import __version__
+
+# Called with a stage's name, the jobs done and the jobs in all. It may raise to cancel the run.
+Progress = Callable[[str, int, int], None]
+Job = tuple[Callable[..., Any], tuple[Any, ...]]
+
+_MOST_DEFAULT_WORKERS = 16
+_MOST_LOST_POOLS = 3
+_CONNECT_SECONDS, _WORKER_SECONDS = 5, 30
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+@cache
+def _threads() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+def _run(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+    # Threads would crowd the other workers, and change the order of sums.
+    with _threads().limit(limits=1):
+        return function(*arguments)
+
+
+def _serve_parent(parent: int) -> None:
+    """Leave Ctrl-C to the main process, and stop if that is killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if os.getppid() == parent:  # On Windows a launcher stands between the two.
+        threading.Thread(target=watch, daemon=True).start()
+
+
+def _version() -> str:
+    return __version__
+
+
+class Engine:
+    """A pool of workers that lasts for one run."""
+
+    def __init__(
+        self,
+        jobs: int | None = None,
+        scheduler: str | None = None,
+        progress: Progress | None = None,
+    ) -> None:
+        self.workers = jobs or min(loky.cpu_count(), _MOST_DEFAULT_WORKERS)
+        self.progress: Progress = progress or (lambda stage, done, total: None)
+        self._client = _connect(scheduler) if scheduler else None
+        self._pool: Any = None
+        if self._client is not None:
+            self.workers = max(sum(self._client.nthreads().values()), jobs or 1)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._close_pool()
+        if self._client is not None:
+            self._client.close()
+
+    def each(
+        self, stage: str, jobs: Iterable[tuple[Any, Job]], total: int
+    ) -> Iterator[tuple[Any, Any]]:
+        """Run (key, job) pairs and yield (key, result) as each finishes. Few wait in memory."""
+        self.progress(stage, 0, total)
+        alone = self._client is None and (self.workers == 1 or (total == 1 and self._pool is None))
+        results = ((key, _run(*job)) for key, job in jobs) if alone else self._spread(iter(jobs))
+        for done, finished in enumerate(results, 1):
+            yield finished
+            self.progress(stage, done, total)
+
+    def all(self, stage: str, jobs: list[Job]) -> list[Any]:
+        """The results of a few jobs, in their order."""
+        results = dict(self.each(stage, enumerate(jobs), len(jobs)))
+        return [results[index] for index in range(len(jobs))]
+
+    def _spread(self, waiting: Iterator[tuple[Any, Job]]) -> Iterator[tuple[Any, Any]]:
+        running: dict[futures.Future[Any], tuple[Any, Job]] = {}
+        lost = 0
+        while True:
+            for item in islice(waiting, max(2 * self.workers - len(running), 0)):
+                running[self._submit(item[1])] = item
+            if not running:
+                return
+            future = next(iter(futures.wait(running, return_when=futures.FIRST_COMPLETED).done))
+            try:
+                result = future.result()
+            except futures.BrokenExecutor:
+                lost += 1
+                if lost > _MOST_LOST_POOLS:
+                    raise RunError(
+                        "Worker processes keep dying. If memory is short, lower --jobs."
+                    ) from None
+                self._close_pool()
+                running = {self._submit(item[1]): item for item in running.values()}
+            except futures.CancelledError:
+                raise RunError(
+                    "The Dask scheduler went away. Repeat the command to resume."
+                ) from None
+            else:
+                yield running.pop(future)[0], result
+
+    def _submit(self, job: Job) -> futures.Future[Any]:
+        if self._pool is None and self._client is not None:
+            self._pool = self._client.get_executor(pure=False)
+        elif self._pool is None:
+            self._pool = loky.ProcessPoolExecutor(
+                self.workers, initializer=_serve_parent, initargs=(os.getpid(),), env=_ONE_THREAD
+            )
+        try:
+            return self._pool.submit(_run, *job)
+        except futures.BrokenExecutor as error:
+            failed: futures.Future[Any] = futures.Future()
+            failed.set_exception(error)
+            return failed
+
+    def _close_pool(self) -> None:
+        if self._pool is not None and self._client is None:
+            self._pool.shutdown(kill_workers=True)
+        self._pool = None
+
+
+def _connect(address: str) -> Any:
+    try:
+        import distributed
+    except ImportError:
+        raise missing_extra("cluster", "--scheduler") from None
+    with contextlib.ExitStack() as on_failure:
+        try:
+            client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+            on_failure.callback(client.close)
+            client.wait_for_workers(1, timeout=_WORKER_SECONDS)
+            versions = set(client.run(_version).values())
+        except ImportError:
+            versions = set()
+        except (OSError, ValueError, TimeoutError):
+            raise RunError(
+                f"No Dask scheduler with workers answers at {address}. Check the address, such as "
+                "tcp://host:8786, and start `dask scheduler` and `dask worker ADDRESS`."
+            ) from None
+        if versions != {__version__}:
+            raise RunError(f"Install ombros {__version__} for every worker of {address}.")
+        on_failure.pop_all()
+    return client

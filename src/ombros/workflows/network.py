@@ -1,0 +1,142 @@
+"""The records as the walk needs them: a History for any group, and the groups at each refit."""
+
+import difflib
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import xarray as xr
+
+from ombros import gaps
+from ombros.backtest import schedule
+from ombros.backtest.schedule import Group
+from ombros.errors import SettingsError
+from ombros.history import History
+from ombros.maps.catchment import Catchment
+from ombros.records import dataset
+from ombros.records.boundary import boundary_of
+from ombros.records.general import variable_name
+from ombros.records.predictors import known_ahead_of
+from ombros.settings import Settings
+from ombros.variables import Variable
+
+CATCHMENT = "catchment"
+
+
+class Network:
+    """All the stations of a run. The catchment, if asked for, is one more, always on its own."""
+
+    def __init__(self, records: xr.Dataset, settings: Settings) -> None:
+        name = variable_name(settings.variable)
+        self.records, self.variable = records, Variable(name, records[name].attrs["units"])
+        axis = dataset.axis_of(records)
+        self.first, self.origin, self.start = int(axis[0]), int(axis[-1]), int(axis[0]) // 12 * 12
+        self.gauges = dataset.names_of(records)
+        self.row = {name: row for row, name in enumerate(self.gauges)}
+        self.lat, self.lon = records["lat"].values, records["lon"].values
+        self.catchment = self._catchment() if settings.catchment else None
+        self.reported = self._chosen(settings.only) + [CATCHMENT] * settings.catchment
+
+    def _chosen(self, only: Sequence[str]) -> list[str]:
+        for name in only:
+            if name not in self.row and not (name == CATCHMENT and self.catchment is not None):
+                close = (
+                    difflib.get_close_matches(name, self.gauges[:20_000], 3, 0.3) or self.gauges[:3]
+                )
+                raise SettingsError(
+                    f"--only {name}: no such station. The nearest names are: {', '.join(close)}."
+                )
+        return [name for name in self.gauges if name in only] if only else self.gauges
+
+    def _catchment(self) -> xr.Dataset:
+        boundary = boundary_of(self.records)
+        if boundary is None or CATCHMENT in self.row:
+            raise SettingsError(
+                f"--catchment needs --boundary, and no station that is called '{CATCHMENT}'."
+            )
+        area = Catchment(boundary, self.lat, self.lon)
+        single = self.records.isel(station=[0]).assign_coords(
+            station=[CATCHMENT],
+            **{name: ("station", [np.nan]) for name in ("lat", "lon", "elevation")},
+        )
+        means = {
+            name: area.mean(self.records[name].values)[None]
+            for name in dataset.series_of(self.records)
+        }
+        for series in known_ahead_of(self.records).values():
+            means[str(series.name)] = np.array(
+                [[area.mean(lead) for lead in series.values.swapaxes(0, 1)]]
+            )
+        means["flags"] = np.zeros_like(single["flags"].values)
+        return single.assign(
+            {name: single[name].copy(data=values) for name, values in means.items()}
+        )
+
+    def is_catchment(self, name: str) -> bool:
+        return self.catchment is not None and name == CATCHMENT
+
+    def subset(self, names: Sequence[str]) -> xr.Dataset:
+        """The records of some gauges, or of the catchment."""
+        if self.catchment is not None and self.is_catchment(names[0]):
+            return self.catchment
+        return self.records.isel(station=[self.row[name] for name in names])
+
+    def _padded(self, values: np.ndarray) -> np.ndarray:
+        return np.concatenate(
+            [np.full((*values.shape[:-1], self.first - self.start), np.nan), values], axis=-1
+        )
+
+    def history(self, names: Sequence[str], *, with_inputs: bool = True) -> History:
+        """The whole record of a group. The walk cuts it."""
+        records = self.subset(names)
+        values = self._padded(records[self.variable.name].values)
+        if not with_inputs:
+            return History(tuple(names), self.start, values, variable=self.variable)
+        others = [
+            name for name in ("rain", "temp") if name in records and name != self.variable.name
+        ]
+        predictors = {
+            str(series["predictor"].item()): gaps.shifted(
+                self._padded(series.values), series["delay"].item()
+            )
+            for series in records.get("predictors", ())
+        }
+        return History(
+            tuple(names),
+            self.start,
+            values,
+            {name: self._padded(records[name].values) for name in others},
+            predictors,
+            {name: self._padded(series.values) for name, series in known_ahead_of(records).items()},
+            self.variable,
+        )
+
+    def groups(self, refits: Sequence[int]) -> Iterator[tuple[int, list[Group]]]:
+        """The groups at each refit that has any month before it."""
+        usable = [refit for refit in refits if refit >= self.start]
+        if not usable:
+            return
+        at, names = np.array(usable) - self.start, np.array(self.gauges, object)
+        parts = [
+            *dataset.pieces(self.records),
+            *([] if self.catchment is None else [self.catchment]),
+        ]
+        roles = np.concatenate(
+            [schedule.roles(self._padded(part[self.variable.name].values), at) for part in parts]
+        )
+        formed: dict[bytes, list[Group]] = {}
+        for refit, role in zip(usable, roles.T, strict=True):
+            joins, alone = role[: len(names)] == 2, role[: len(names)] == 1
+            if joins.tobytes() not in formed:
+                formed[joins.tobytes()] = schedule.form_groups(
+                    list(names[joins]), self.lat[joins], self.lon[joins]
+                )
+            area = [(CATCHMENT,)] if role[len(names) :].any() else []
+            yield refit, formed[joins.tobytes()] + [(name,) for name in names[alone]] + area
+
+    def blocks(self) -> list[Group]:
+        """The reported stations, in batches of neighbours."""
+        rows = [self.row[name] for name in self.reported if not self.is_catchment(name)]
+        gauges = schedule.form_groups(
+            [self.gauges[row] for row in rows], self.lat[rows], self.lon[rows]
+        )
+        return gauges + [(CATCHMENT,)] * (self.catchment is not None)
