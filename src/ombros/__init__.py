@@ -1,0 +1,43 @@
+"""Monthly rainfall forecasts from gauge records, verified against climatology."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from ombros.errors import OmbrosError, RecordError, RunError, SettingsError
+from ombros.version import __version__
+
+if TYPE_CHECKING:
+    from ombros.records.reader import read
+    from ombros.settings import Settings
+    from ombros.workflows.commands import check, compare, forecast, study, tune
+    from ombros.workflows.run import Run
+
+# Imported on first use, so that `import ombros` and `ombros --help` load nothing numerical.
+_HOMES = {"read": "records.reader", "Settings": "settings", "Run": "workflows.run"}
+_HOMES |= dict.fromkeys(("check", "compare", "forecast", "study", "tune"), "workflows.commands")
+
+__all__ = [
+    "OmbrosError",
+    "RecordError",
+    "Run",
+    "RunError",
+    "Settings",
+    "SettingsError",
+    "__version__",
+    "check",
+    "compare",
+    "forecast",
+    "read",
+    "study",
+    "tune",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'ombros' has no attribute '{name}'")
+    return getattr(importlib.import_module(f"ombros.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

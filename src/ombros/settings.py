@@ -160,6 +160,7 @@ def _with_paths(values: dict[str, Any], folder: Path) -> dict[str, Any]:
 
 
 def _read_toml(path: Path) -> dict[str, Any]:
+    path = path / "settings.toml" if path.is_dir() else path
     try:
         stored = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except OSError as error:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+import pandas as pd
 import shapely
 from numpy.typing import ArrayLike
 from scipy.spatial import KDTree
@@ -18,20 +19,21 @@ _DISTANCES_AT_ONCE = 4_000_000
 
 
 def _places(values: ArrayLike, lat: ArrayLike, lon: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-    """Each distinct place that has a value, as a unit vector, and the mean of its gauges."""
-    numbers, points = np.asarray(values, float), sphere.unit_vectors(lat, lon)
-    known = np.isfinite(numbers + points.sum(axis=-1))
+    """Each distinct place with a value, as a unit vector, and its gauges' (place, field) means."""
+    points = sphere.unit_vectors(lat, lon)
+    fields = np.asarray(values, float).reshape(len(points), -1 if len(points) else 1)
+    known = np.isfinite(points).all(axis=1) & np.isfinite(fields).any(axis=1)
     _, first, place = np.unique(
         points[known].round(9) + 0.0, axis=0, return_index=True, return_inverse=True
     )
-    return points[known][first], np.bincount(place, numbers[known]) / np.maximum(
-        np.bincount(place), 1
-    )
+    return points[known][first], pd.DataFrame(fields[known]).groupby(
+        place.ravel()
+    ).mean().to_numpy()
 
 
-def _weighted(distance: np.ndarray, values: np.ndarray) -> np.ndarray:
+def _weighted(distance: np.ndarray, fields: np.ndarray) -> np.ndarray:
     weight = np.maximum(distance, 1e-9) ** -2.0  # On a gauge, its weight swamps all others.
-    return gaps.ratio(weight @ values, weight.sum(axis=1))
+    return gaps.ratio(weight @ gaps.filled(fields), weight @ np.isfinite(fields))
 
 
 def idw(
@@ -39,7 +41,8 @@ def idw(
 ) -> np.ndarray:
     """The mean of the gauges, weighted by inverse squared great-circle distance.
 
-    Gauges without a value or a place are skipped, and those at one place are averaged first.
+    ``values`` is (gauge,), or (gauge, field) for several maps at once. Gauges without a value or a
+    place are skipped, and those at one place are averaged first.
 
     >>> idw([10, 20, 40], [0, 0, 0], [1, 2, 4], [0], [0]).round(6)
     array([13.333333])
@@ -48,7 +51,7 @@ def idw(
     wanted = sphere.unit_vectors(at_lat, at_lon).reshape(-1, 3)
     parts = np.array_split(wanted, len(wanted) * len(points) // _DISTANCES_AT_ONCE + 1)
     surface = [_weighted(sphere.chord_to_km(cdist(part, points)), means) for part in parts]
-    return np.concatenate(surface).reshape(np.shape(at_lat))
+    return np.concatenate(surface).reshape(np.shape(at_lat) + np.shape(values)[1:])
 
 
 def leave_one_out_error(values: ArrayLike, lat: ArrayLike, lon: ArrayLike) -> float:
@@ -59,7 +62,7 @@ def leave_one_out_error(values: ArrayLike, lat: ArrayLike, lon: ArrayLike) -> fl
         distance = sphere.chord_to_km(cdist(points[rows], points))
         distance[np.arange(len(rows)), rows] = np.inf
         errors.append(abs(_weighted(distance, means) - means[rows]))
-    return float(gaps.mean(np.concatenate(errors)))
+    return float(gaps.mean(np.concatenate(errors).ravel()))
 
 
 def count_places(lat: ArrayLike, lon: ArrayLike) -> int:
@@ -120,8 +123,8 @@ class Mesh:
         return cls(rows, columns, shown, reach)
 
     def surface(self, values: ArrayLike, lat: ArrayLike, lon: ArrayLike) -> np.ndarray:
-        """The (lat, lon) surface through the gauges, NaN where it is not shown."""
+        """The (lat, lon[, field]) surface through the gauges, NaN where it is not shown."""
         x, y = np.meshgrid(self.lon, self.lat)
-        surface = np.full(self.shown.shape, np.nan)
+        surface = np.full(self.shown.shape + np.shape(values)[1:], np.nan)
         surface[self.shown] = idw(values, lat, lon, y[self.shown], x[self.shown])
         return surface

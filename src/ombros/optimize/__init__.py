@@ -7,9 +7,11 @@ from ombros.optimize.henry_gas import HenryGas
 from ombros.optimize.particle_swarm import ParticleSwarm
 from ombros.optimize.random_search import RandomSearch
 from ombros.optimize.search import Box, Optimizer
+from ombros.optimize.tuning import TAGUCHI_FACTORS, Tuned, grid_search, signal_to_noise, taguchi
 
 __all__ = [
     "OPTIMIZERS",
+    "TAGUCHI_FACTORS",
     "Bat",
     "Box",
     "FlowRegime",
@@ -18,6 +20,10 @@ __all__ = [
     "Optimizer",
     "ParticleSwarm",
     "RandomSearch",
+    "Tuned",
+    "grid_search",
     "make_optimizer",
     "minimize",
+    "signal_to_noise",
+    "taguchi",
 ]

@@ -1,6 +1,7 @@
 """The Dataset that all readers produce, and ways to walk over it."""
 
 import datetime
+import difflib
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -10,7 +11,7 @@ import pandas as pd
 import xarray as xr
 
 from ombros import months
-from ombros.errors import RecordError
+from ombros.errors import RecordError, SettingsError
 from ombros.records import limits
 from ombros.records.general import variable_name
 from ombros.records.headings import PLACE_ROLES
@@ -83,6 +84,16 @@ def axis_of(records: xr.Dataset) -> np.ndarray:
 
 def names_of(records: xr.Dataset) -> list[str]:
     return [str(name) for name in records["station"].values]
+
+
+def chosen(names: list[str], only: Sequence[str]) -> list[str]:
+    """The stations that ``--only`` names, in their usual order; all of them if it names none."""
+    for name in sorted(set(only) - set(names)):
+        close = difflib.get_close_matches(name, names[:20_000], 3, 0.3) or names[:3]
+        raise SettingsError(
+            f"--only {name}: no such station. The nearest names are: {', '.join(close)}."
+        )
+    return [name for name in names if name in only] if only else names
 
 
 def series_of(records: xr.Dataset) -> list[str]:

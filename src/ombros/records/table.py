@@ -33,7 +33,8 @@ def fold(text: str) -> str:
 
 def station_name(text: str) -> str:
     """A name on one line, without the apostrophe that keeps it from being a formula."""
-    return re.sub(r"^'(?=[=+@-])", "", " ".join(unicodedata.normalize("NFC", text).split()))
+    printable = re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", unicodedata.normalize("NFC", text))
+    return re.sub(r"^'(?=[=+@-])", "", " ".join(printable.split()))
 
 
 def as_text(cell: Any) -> str:

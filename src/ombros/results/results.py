@@ -3,14 +3,15 @@
 import tomllib
 from collections.abc import Iterator
 from functools import cached_property, partial
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import xarray as xr
 
 from ombros import months
 from ombros.errors import SettingsError
-from ombros.results import store, tables
+from ombros.results import tables
 from ombros.settings import Settings
 from ombros.variables import Variable
 
@@ -26,9 +27,8 @@ class Results:
         The arrays, such as ``quantiles`` on (station, method, origin, lead, level).
     """
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.dataset, self._tables = store.read(path)
+    def __init__(self, dataset: xr.Dataset, stored: dict[str, pd.DataFrame]) -> None:
+        self.dataset, self._tables = dataset, stored
         self._builders = {
             name: build for name, (build, needs) in tables.BUILDERS.items() if needs in self.dataset
         }
@@ -68,6 +68,11 @@ class Results:
     @property
     def table_names(self) -> list[str]:
         return list(self._builders | self._tables)
+
+    def excerpt(self, **positions: Any) -> "Results":
+        """A part, as in ``isel``, held in memory: small enough to send to a worker that draws."""
+        pooled = {name: self._tables[name] for name in ("network", "reliability")}
+        return Results(self.dataset.isel(positions).compute(), pooled)
 
     def table(self, name: str) -> pd.DataFrame:
         """A whole table."""

@@ -48,7 +48,8 @@ def _outlooks(data: xr.Dataset) -> pd.DataFrame:
     table["origin"] = months.labels(origin)
     table.insert(3, "target", months.labels(origin + table["lead"]))
     table.insert(5, "mean", mean.values.ravel().astype(float))
-    below, above = (_each(data[name], mean) for name in ("p_below", "p_above"))
+    # Rounded here, so that the three still sum to one in a file.
+    below, above = (_each(data[name], mean).round(6) for name in ("p_below", "p_above"))
     near = np.maximum(1 - below - above, 0)
     return table.assign(
         normal=_each(data["normal"], mean), p_below=below, p_near=near, p_above=above

@@ -95,6 +95,12 @@ class Engine:
         results = dict(self.each(stage, enumerate(jobs), len(jobs)))
         return [results[index] for index in range(len(jobs))]
 
+    def mapper(self, stage: str) -> Callable[..., list[Any]]:
+        """A parallel stand-in for the built-in ``map``."""
+        return lambda function, *columns: self.all(
+            stage, [(function, row) for row in zip(*columns, strict=True)]
+        )
+
     def _spread(self, waiting: Iterator[tuple[Any, Job]]) -> Iterator[tuple[Any, Any]]:
         running: dict[futures.Future[Any], tuple[Any, Job]] = {}
         lost = 0

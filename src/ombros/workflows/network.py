@@ -1,6 +1,5 @@
 """The records as the walk needs them: a History for any group, and the groups at each refit."""
 
-import difflib
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -34,18 +33,10 @@ class Network:
         self.row = {name: row for row, name in enumerate(self.gauges)}
         self.lat, self.lon = records["lat"].values, records["lon"].values
         self.catchment = self._catchment() if settings.catchment else None
-        self.reported = self._chosen(settings.only) + [CATCHMENT] * settings.catchment
-
-    def _chosen(self, only: Sequence[str]) -> list[str]:
-        for name in only:
-            if name not in self.row and not (name == CATCHMENT and self.catchment is not None):
-                close = (
-                    difflib.get_close_matches(name, self.gauges[:20_000], 3, 0.3) or self.gauges[:3]
-                )
-                raise SettingsError(
-                    f"--only {name}: no such station. The nearest names are: {', '.join(close)}."
-                )
-        return [name for name in self.gauges if name in only] if only else self.gauges
+        area = [CATCHMENT] * settings.catchment
+        self.reported = dataset.chosen(
+            self.gauges + area, [*settings.only, *area] if settings.only else ()
+        )
 
     def _catchment(self) -> xr.Dataset:
         boundary = boundary_of(self.records)

@@ -1,0 +1,6 @@
+"""``python -m ombros``."""
+
+from ombros.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,137 @@
+"""The commands. Each returns its exit status."""
+
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal, NoReturn
+
+from cyclopts import App, CycloptsError, Parameter
+
+from ombros.cli.options import INPUT, TRAINING, with_flags
+from ombros.errors import OmbrosError, missing_extra
+from ombros.version import __version__
+
+BAD_INPUT, INTERRUPTED = 2, 130
+_OUT = Path("ombros-out")
+_OUTLOOK = f"{INPUT} {TRAINING} leads test_from exceed catchment excel"
+
+Files = Annotated[Path, Parameter(help="Rainfall files or folders.", negative=(), required=False)]
+Out = Annotated[Path, Parameter(help="The run folder.")]
+Config = Annotated[Path | None, Parameter(help="A settings.toml, which flags override.")]
+
+app = App(
+    name="ombros",
+    help="Monthly rainfall forecasts from gauge records, verified against climatology.",
+    help_format="plaintext",
+    version=__version__,
+    result_action="return_value",
+    suppress_keyboard_interrupt=False,
+)
+
+
+def _given(files: Sequence[Path], config: Path | None, options: dict[str, Any]) -> dict[str, Any]:
+    given = options | {"files": files or None, "config": config}
+    return {name: value for name, value in given.items() if value is not None}
+
+
+def _run(kind: str, out: Path, given: dict[str, Any]) -> int:
+    from ombros.cli import terminal
+
+    return terminal.run(kind, out, given)
+
+
+@app.command(sort_key=1)
+@with_flags(f"{_OUTLOOK} method")
+def forecast(*files: Files, out: Out = _OUT, config: Config = None, **options: Any) -> int:
+    """Forecast the coming months, with the evidence for them."""
+    return _run("forecast", out, _given(files, config, options))
+
+
+@app.command(sort_key=2)
+@with_flags(f"{_OUTLOOK} methods")
+def compare(*files: Files, out: Out = _OUT, config: Config = None, **options: Any) -> int:
+    """Hindcast several methods and rank them against climatology."""
+    return _run("compare", out, _given(files, config, options))
+
+
+@app.command(sort_key=3)
+@with_flags(
+    f"{INPUT} {TRAINING} seeds wet_threshold", without="predictors delay known_ahead variable"
+)
+def study(
+    name: Annotated[Literal["malaysia", "iran"], Parameter(help="The study.")],
+    /,
+    *files: Files,
+    out: Out = _OUT,
+    config: Config = None,
+    **options: Any,
+) -> int:
+    """Repeat a published protocol on these records."""
+    return _run(name, out, _given(files, config, options))
+
+
+@app.command(sort_key=4)
+@with_flags(f"{INPUT} {TRAINING} method search test_from")
+def tune(*files: Files, out: Out = _OUT, config: Config = None, **options: Any) -> int:
+    """Tune a hybrid's optimiser, and write a settings file for --config."""
+    return _run("tune", out, _given(files, config, options))
+
+
+@app.command(sort_key=5)
+@with_flags(INPUT)
+def check(
+    *files: Files,
+    csv: Annotated[bool, Parameter(help="Print the clean table.", negative=())] = False,
+    config: Config = None,
+    **options: Any,
+) -> int:
+    """Show what was read, and anything odd about it."""
+    from ombros.cli import terminal
+
+    return terminal.check(_given(files, config, options), as_csv=csv)
+
+
+@app.command(sort_key=6)
+def report(folder: Out = _OUT, /) -> int:
+    """Rebuild a run's report from its results.nc."""
+    from ombros.cli import terminal
+
+    return terminal.rebuild(folder)
+
+
+@app.command(sort_key=7)
+def serve(*, port: Annotated[int, Parameter(help="The port on 127.0.0.1.")] = 8765) -> int:
+    """Do the same work in a browser, on this computer only."""
+    try:
+        from ombros.web.server import serve_until_stopped
+    except ImportError:
+        raise missing_extra("web", "ombros serve") from None
+    serve_until_stopped(port, lambda text: sys.stdout.write(f"{text}\n") and sys.stdout.flush())
+    return 0
+
+
+def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    """Run the command line, and exit."""
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        status = app(arguments, exit_on_error=False, print_error=False) or 0
+        sys.stdout.flush()
+    except CycloptsError as error:
+        error.verbose = False
+        sys.stderr.write(f"Error: {error} See ombros --help.\n")
+        status = BAD_INPUT
+    except OmbrosError as error:
+        sys.stderr.write(f"Error: {error}\n")
+        status = BAD_INPUT
+    except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 0
+    except KeyboardInterrupt:
+        sys.stderr.write(
+            "Interrupted. Any earlier run is untouched; repeat the command to go on.\n"
+        )
+        status = INTERRUPTED
+    sys.exit(status)

@@ -1,0 +1,79 @@
+"""The flags of each command: the part of `Settings` that applies to it."""
+
+import inspect
+from collections.abc import Callable
+from functools import cache
+from typing import Annotated, Any, get_origin
+
+from cyclopts import Group, Parameter
+
+from ombros.settings import Settings
+
+GROUPS = {
+    "Input": "demo locations boundary predictors delay known_ahead variable start end only",
+    "Work": "method methods leads test_from exceed catchment excel search seeds wet_threshold",
+    "Reading files": "units rain_column wide missing exclude max_missing_days split_totals date_order decimal water_year",
+    "Training": "population iterations optimizer_options published eemd_trials",
+    "Running": "seed jobs scheduler",
+}
+INPUT, TRAINING = (
+    f"{GROUPS['Input']} {GROUPS['Reading files']}",
+    f"{GROUPS['Training']} {GROUPS['Running']}",
+)
+
+
+_METAVARS = dict.fromkeys(("start", "end", "test_from"), "YYYY-MM")
+_METAVARS |= dict.fromkeys(("only", "method", "variable", "rain_column"), "NAME")
+
+
+@cache
+def _group(title: str) -> Group:
+    return Group(title, sort_key=list(GROUPS).index(title))
+
+
+def _flag(name: str, title: str) -> inspect.Parameter:
+    # Values stay text here, so that flags and settings files are checked in one place.
+    field = Settings.model_fields[name]
+    kind: Any = (
+        bool
+        if field.annotation is bool
+        else list[str]
+        if get_origin(field.annotation) is tuple
+        else str
+    )
+    shown = field.default not in (None, (), False) or name in ("seed", "max_missing_days")
+    described = Parameter(
+        help=f"{field.description}{f' Default: {field.default}.' if shown else ''}",
+        group=_group(title),
+        metavar=_METAVARS.get(name, "FILE" if "Path" in str(field.annotation) else "VALUE"),
+        negative=(),
+        show_default=False,
+        allow_leading_hyphen=name in ("missing", "exceed"),
+    )
+    return inspect.Parameter(
+        name,
+        inspect.Parameter.KEYWORD_ONLY,
+        default=None,
+        annotation=Annotated[kind | None, described],
+    )
+
+
+def with_flags(
+    names: str, *, without: str = ""
+) -> Callable[[Callable[..., int]], Callable[..., int]]:
+    """Show a command's ``**options`` to the parser as the named settings."""
+    wanted = set(names.split()) - set(without.split())
+
+    def decorate(command: Any) -> Callable[..., int]:
+        own = list(inspect.signature(command).parameters.values())[:-1]
+        flags = [
+            _flag(name, title)
+            for title, group in GROUPS.items()
+            for name in group.split()
+            if name in wanted
+        ]
+        command.__signature__ = inspect.Signature(own + flags)
+        command.__annotations__ |= {flag.name: flag.annotation for flag in flags}
+        return command
+
+    return decorate

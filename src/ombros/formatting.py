@@ -1,0 +1,40 @@
+"""Numbers and tables as people read them."""
+
+from collections.abc import Iterable
+from typing import TextIO
+
+import pandas as pd
+
+
+def number(value: float, digits: int = 2, sign: str = "") -> str:
+    """A number to fixed decimals; nothing if it is undefined.
+
+    >>> number(-0.001), number(-1.5, 1), number(float("nan"))
+    ('0.00', '−1.5', '')
+    """
+    return "" if pd.isna(value) else f"{value:{sign}z,.{digits}f}".replace("-", "−")
+
+
+def percent(share: float, digits: int = 0, sign: str = "") -> str:
+    return "" if pd.isna(share) else f"{number(100 * share, digits, sign)}%"
+
+
+def amount(value: float) -> str:
+    """Three figures or so: whole numbers from 10 up."""
+    return number(value, 0 if abs(value) >= 10 or value == 0 else 1 if abs(value) >= 0.1 else 3)
+
+
+def write_csv(parts: Iterable[pd.DataFrame], file: TextIO, digits: int = 7) -> None:
+    """Write the parts of one table. Text that a spreadsheet would run gets an apostrophe."""
+    for index, part in enumerate(parts):
+        safe = part.copy()
+        for name in part:
+            if pd.api.types.is_float_dtype(part[name]):
+                safe[name] = part[name] + 0.0  # Turns -0.0 into 0.0.
+            elif not pd.api.types.is_numeric_dtype(part[name]):
+                safe[name] = (
+                    part[name].astype("string").str.replace(r"^([=+@-])", r"'\1", regex=True)
+                )
+        safe.to_csv(
+            file, index=False, header=index == 0, float_format=f"%.{digits}g", lineterminator="\n"
+        )

@@ -1,0 +1,75 @@
+"""Matplotlib figures. Each takes an optional ``ax``, draws on it, and returns it."""
+
+from ombros.plots.evidence import (
+    hindcast_scatter,
+    hindcast_taylor,
+    method_ranking,
+    reliability_diagram,
+    roc_curves,
+    skill_by_lead,
+    skill_by_season,
+)
+from ombros.plots.maps import anomaly_map, rainfall_map, skill_map, station_map, tercile_map
+from ombros.plots.selection import (
+    convergence,
+    grid_errors,
+    loadings,
+    main_effects,
+    nested_lags,
+    scree,
+)
+from ombros.plots.station import (
+    drought_outlook,
+    exceedance_curve,
+    fan_chart,
+    hindcast_series,
+    tercile_bars,
+)
+from ombros.plots.study import (
+    box_plots,
+    monthly_climate,
+    relative_error,
+    study_scatter,
+    study_series,
+    study_skill,
+    study_taylor,
+    uncertainty_band,
+    wet_states,
+)
+from ombros.plots.taylor import taylor_diagram
+
+__all__ = [
+    "anomaly_map",
+    "box_plots",
+    "convergence",
+    "drought_outlook",
+    "exceedance_curve",
+    "fan_chart",
+    "grid_errors",
+    "hindcast_scatter",
+    "hindcast_series",
+    "hindcast_taylor",
+    "loadings",
+    "main_effects",
+    "method_ranking",
+    "monthly_climate",
+    "nested_lags",
+    "rainfall_map",
+    "relative_error",
+    "reliability_diagram",
+    "roc_curves",
+    "scree",
+    "skill_by_lead",
+    "skill_by_season",
+    "skill_map",
+    "station_map",
+    "study_scatter",
+    "study_series",
+    "study_skill",
+    "study_taylor",
+    "taylor_diagram",
+    "tercile_bars",
+    "tercile_map",
+    "uncertainty_band",
+    "wet_states",
+]

@@ -1,0 +1,83 @@
+"""Colours that colour-blind readers can tell apart, and the look that all figures share."""
+
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.transforms import offset_copy
+
+from ombros import months
+from ombros.variables import Variable
+
+DRY, NEAR, WET = "#a6611a", "#d9d9d9", "#01857a"
+INK, GREY, PALE, BLUE = "#1c2833", "#6b7680", "#e3e6e9", "#1f63a8"
+SIZE = (5.0, 3.4)
+_SERIES = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#332288", "#882255")
+_MARKERS = "osD^vP<>Xph*"
+
+
+def axes(ax: Axes | None, title: str = "", x: str = "", y: str = "") -> Axes:
+    """The axes to draw on, titled and labelled. Without one, a new pyplot figure is made."""
+    if ax is None:
+        from matplotlib import pyplot
+
+        _, ax = pyplot.subplots(figsize=SIZE, layout="constrained")
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.set_axisbelow(True)
+    # Users' names may hold dollar signs, which are not mathematics.
+    ax.set_title(title, loc="left", fontweight="bold", fontsize="medium", y=1.0, parse_math=False)
+    ax.set_xlabel(x, parse_math=False)
+    ax.set_ylabel(y, parse_math=False)
+    return ax
+
+
+def short(name: str, longest: int = 34) -> str:
+    """A name cut to fit a title."""
+    return name if len(name) <= longest else f"{name[: longest - 1]}…"
+
+
+def legend_below(ax: Axes, columns: int = 3, drop: float = 30, **options: Any) -> None:
+    """A legend under the axes, where it can hide nothing. ``drop`` is in points."""
+    below = offset_copy(ax.transAxes, ax.get_figure(root=True), y=-drop, units="points")
+    ax.legend(
+        loc="upper center",
+        bbox_to_anchor=(0.5, 0),
+        bbox_transform=below,
+        ncols=columns,
+        frameon=False,
+        fontsize="small",
+        handlelength=1.5,
+        columnspacing=1.0,
+        handletextpad=0.5,
+        borderaxespad=0,
+        **options,
+    )
+
+
+def series_style(index: int, method: str) -> dict[str, Any]:
+    """A colour and a marker for one of several methods. Baselines are grey."""
+    baseline = {"climatology": INK, "climatology-smooth": GREY, "mlp-random": GREY}
+    return {
+        "color": baseline.get(method, _SERIES[index % len(_SERIES)]),
+        "marker": _MARKERS[index % len(_MARKERS)],
+    }
+
+
+def month_tick(month: int) -> str:
+    return f"{months.NAMES[month % 12][:3]} {month // 12}"
+
+
+def tercile_words(variable: Variable) -> tuple[str, str, str]:
+    return (
+        ("Drier", "Near normal", "Wetter")
+        if variable.is_rain
+        else ("Lower", "Near normal", "Higher")
+    )
+
+
+def say_empty(ax: Axes, reason: str) -> Axes:
+    """Say why there is nothing to draw."""
+    ax.text(
+        0.5, 0.5, reason, transform=ax.transAxes, ha="center", va="center", color=GREY, wrap=True
+    )
+    ax.set_axis_off()
+    return ax

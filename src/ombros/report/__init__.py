@@ -1,0 +1,5 @@
+"""One offline HTML file, and its figures, from the results of a run."""
+
+from ombros.report.build import headlines, notebook_summary, summary_table, title, write
+
+__all__ = ["headlines", "notebook_summary", "summary_table", "title", "write"]

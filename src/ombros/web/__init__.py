@@ -1,0 +1,1 @@
+"""The local page. It calls the same workflows as the command line."""

@@ -1,0 +1,123 @@
+"""Tables for spreadsheets, and maps for a GIS."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from ombros import months
+from ombros.maps import Mesh, leave_one_out_error
+from ombros.records.boundary import boundary_of
+from ombros.records.cells import grid_axes, is_grid
+from ombros.results import Results
+from ombros.scores.probabilistic import at
+
+_WORKBOOK = ("forecast", "seasonal", "drought", "exceedance", "scores", "stations")
+_EXCEL_ROWS = 1_048_575
+_MEANINGS = {
+    "mean": "expected value",
+    "q10": "value with a 10% chance of not being exceeded",
+    "q50": "median",
+    "q90": "value with a 90% chance of not being exceeded",
+    "normal": "mean of the same calendar month in earlier years",
+    "p_below": "chance of the lowest third of climatology",
+    "p_above": "chance of the highest third of climatology",
+}
+
+
+def write_workbook(results: Results, path: Path) -> None:
+    """The main tables as sheets. A table too long for one sheet goes on in the next."""
+    options = {"strings_to_formulas": False, "strings_to_urls": False}
+    with pd.ExcelWriter(path, engine="xlsxwriter", engine_kwargs={"options": options}) as book:
+        for name in (name for name in _WORKBOOK if name in results.table_names):
+            table = results.table(name)
+            for page, start in enumerate(range(0, max(len(table), 1), _EXCEL_ROWS)):
+                sheet = f"{name} {page + 1}" if page else name
+                rows = table[start : start + _EXCEL_ROWS]
+                rows.to_excel(
+                    book, sheet_name=sheet, index=False, freeze_panes=(1, 1), float_format="%.6g"
+                )
+                book.sheets[sheet].autofit()
+
+
+def write_geojson(results: Results, path: Path) -> None:
+    """A point for each station, with its status and forecasts. One without a place has no geometry."""
+    data, forecast = results.dataset, results.table("forecast")
+    shown = forecast[
+        (forecast["method"] == results.method) | ~forecast.duplicated(["station", "lead"])
+    ]
+    rows = {name: group for name, group in shown.groupby("station")}  # noqa: C416
+    features = []
+    for station, lat, lon in zip(
+        results.table("stations").itertuples(), data["lat"].values, data["lon"].values, strict=True
+    ):
+        properties = {"station": station.station, "status": station.status}
+        for row in rows.get(station.station, shown[:0]).to_dict("records"):
+            properties |= {
+                f"target_{row['lead']}": row["target"],
+                f"verdict_{row['lead']}": row["verdict"],
+            }
+            properties |= {
+                f"{n}_{row['lead']}": None if np.isnan(row[n]) else float(f"{row[n]:.6g}")
+                for n in _MEANINGS
+            }
+        point = {"type": "Point", "coordinates": [lon, lat]} if np.isfinite(lat + lon) else None
+        features.append({"type": "Feature", "geometry": point, "properties": properties})
+    collection = {"type": "FeatureCollection", "features": features}
+    path.write_text(json.dumps(collection, ensure_ascii=False, allow_nan=False), encoding="utf-8")
+
+
+def write_surfaces(results: Results, path: Path) -> None:
+    """The forecast on the input's own grid, or interpolated between gauges, if there are enough."""
+    latest = results.dataset.isel(method=0, origin=-1)
+    lat, lon = latest["lat"].values, latest["lon"].values
+    mesh = None if is_grid(latest) else Mesh.around(lat, lon, boundary_of(latest))
+    if mesh is None and not is_grid(latest):
+        return
+    north, east = grid_axes(latest) if mesh is None else (mesh.lat, mesh.lon)
+    quantiles = latest["quantiles"].values
+    fields = {
+        n: at(quantiles, int(n[1:]) / 100) if n[0] == "q" else latest[n].values for n in _MEANINGS
+    }
+    surfaces = xr.Dataset(
+        coords={
+            "time": (
+                "time",
+                months.to_dates(results.origin + latest["lead"].values),
+                {"standard_name": "time"},
+            ),
+            "lead": ("time", latest["lead"].values),
+            "lat": ("lat", north, latest["lat"].attrs),
+            "lon": ("lon", east, latest["lon"].attrs),
+        },
+        attrs={
+            "Conventions": "CF-1.8",
+            "method": results.method,
+            "origin": months.label(results.origin),
+        },
+    )
+    surfaces["crs"] = (), 0, {"grid_mapping_name": "latitude_longitude"}
+    for name, values in fields.items():
+        unit = "1" if name.startswith("p_") else results.variable.units
+        attrs: dict[str, object] = {
+            "long_name": _MEANINGS[name],
+            "units": unit,
+            "grid_mapping": "crs",
+        }
+        if mesh is None:
+            surface, located = (
+                np.full((values.shape[1], len(north), len(east)), np.nan),
+                np.isfinite(lat),
+            )
+            row, column = (latest[index].values[located].astype(int) for index in ("row", "column"))
+            surface[:, row, column] = values[located].T
+        else:
+            surface = np.moveaxis(mesh.surface(values, lat, lon), -1, 0)
+            attrs["leave_one_out_mae"] = [leave_one_out_error(lead, lat, lon) for lead in values.T]
+        surfaces[name] = ("time", "lat", "lon"), surface.astype(np.float32), attrs
+    encoding = {name: {"zlib": True} for name in fields} | {
+        name: {"_FillValue": None} for name in ("lat", "lon")
+    }
+    surfaces.to_netcdf(path, engine="netcdf4", encoding=encoding)

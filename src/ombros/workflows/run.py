@@ -1,0 +1,83 @@
+"""A finished run, and the folder that it is saved as."""
+
+import shutil
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from ombros import report
+from ombros.formatting import write_csv
+from ombros.records.cells import is_grid
+from ombros.results import Results, store
+from ombros.workflows import exports, folder
+from ombros.workflows.engine import Engine, Progress
+
+MOST_HINDCAST_STATIONS = 100
+
+
+class Run(Results):
+    """The results of `forecast`, `compare`, `study` or `tune`.
+
+    Each table of the run folder is an attribute, such as ``run.forecast`` and ``run.scores``;
+    ``run.table_names`` lists them.
+    """
+
+    def __init__(self, path: Path, owner: object = None) -> None:
+        super().__init__(*store.read(path))
+        self._path, self._owner = path, owner  # A temporary folder lives as long as its run.
+
+    @classmethod
+    def open(cls, out: str | Path) -> Self:
+        """The run saved in a folder."""
+        return cls(Path(out) if Path(out).is_file() else Path(out) / "results.nc")
+
+    def save(
+        self, out: str | Path, *, jobs: int | None = 1, progress: Progress | None = None
+    ) -> Path:
+        """Write the run folder, and return the path of its report."""
+        folder.refuse_foreign(Path(out))
+        with folder.working_folder(Path(out)) as work, Engine(jobs, progress=progress) as engine:
+            self.publish(Path(out), work, engine)
+        return Path(out) / "report.html"
+
+    def rebuild(self, *, jobs: int | None = None, progress: Progress | None = None) -> Path:
+        """Write the report and figures of a saved run again. Its other files are not touched."""
+        out = self._path.parent
+        with folder.working_folder(out) as work, Engine(jobs, progress=progress) as engine:
+            stage = folder.fresh_stage(work)
+            report.write(self, stage, engine.mapper("Drawing"))
+            folder.add(stage, out)
+        return out / "report.html"
+
+    def publish(self, out: Path, work: Path, engine: Engine) -> None:
+        """Write every file in a working folder, and only then move them into place."""
+        stage = folder.fresh_stage(work)
+        report.write(self, stage, engine.mapper("Drawing"))
+        self._write_data(stage)
+        shutil.copyfile(self._path, stage / "results.nc")
+        self.dataset.close()
+        folder.publish(stage, out)
+
+    def _write_data(self, stage: Path) -> None:
+        (stage / "settings.toml").write_text(self.dataset.attrs["settings"], encoding="utf-8")
+        for name in self.table_names:
+            if name != "hindcast" or self.dataset.sizes["station"] <= MOST_HINDCAST_STATIONS:
+                with (stage / f"{name}.csv").open("w", encoding="utf-8", newline="") as file:
+                    write_csv(self.pieces(name), file)
+        if "forecast" not in self.table_names:
+            return
+        if self.settings.excel:
+            exports.write_workbook(self, stage / "forecast.xlsx")
+        if np.isfinite(self.dataset["lat"].values).any():
+            exports.write_surfaces(self, stage / "forecast.nc")
+            if not is_grid(self.dataset):
+                exports.write_geojson(self, stage / "stations.geojson")
+
+    def __repr__(self) -> str:
+        return "\n".join(
+            [report.title(self), *report.headlines(self), f"Tables: {', '.join(self.table_names)}"]
+        )
+
+    def _repr_html_(self) -> str:
+        return report.notebook_summary(self)

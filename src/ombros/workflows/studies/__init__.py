@@ -1,0 +1,1 @@
+"""The two published protocols, on anyone's gauges."""
