@@ -19,9 +19,14 @@ def percent(share: float, digits: int = 0, sign: str = "") -> str:
     return "" if pd.isna(share) else f"{number(100 * share, digits, sign)}%"
 
 
-def amount(value: float) -> str:
-    """Three figures or so: whole numbers from 10 up."""
-    return number(value, 0 if abs(value) >= 10 or value == 0 else 1 if abs(value) >= 0.1 else 3)
+def amount(value: float, *, coarse: bool = True) -> str:
+    """Rain in whole millimetres from 10 up. A series that is not ``coarse`` keeps two more digits.
+
+    >>> amount(12.34), amount(0.04), amount(12.34, coarse=False)
+    ('12', '0', '12.34')
+    """
+    digits = int(abs(value) < 10) + 2 * (not coarse)
+    return number(value, digits if round(value, digits) else 0)
 
 
 def write_csv(parts: Iterable[pd.DataFrame], file: TextIO, digits: int = 7) -> None:

@@ -46,7 +46,7 @@ def _reliability(bins: np.ndarray, methods: Sequence[str], scoring: Scoring) -> 
     levels = [methods, range(1, count.shape[1] + 1), ["below", "above"], range(count.shape[3])]
     columns = {
         "n": count[..., 0].astype(int),
-        "events": events[..., 0].astype(int),
+        "events": events[..., 0],
         "stated": gaps.ratio(stated, count)[..., 0],
         "frequency": frequency[..., 0],
         "frequency_low": frequency[..., 1],

@@ -187,10 +187,13 @@ class _Judge:
         # The network is the mean of the stations that have a verdict.
         judged = scores[:, 0, 0] >= bootstrap.FEWEST_MONTHS
         plain = scores[judged][..., : len(verify.POINT)]
+        # In a season, a station counts by its stake in it, or a rainless season's ratios would rule.
+        stakes = np.stack([verification.stakes(period) for period in periods], axis=1)[judged]
+        shares = gaps.ratio(stakes, stakes[:, :1], 0)[..., None]
         return {
             "scores": scores,
-            "network_draws": _sum_and_count(draws[judged]),
-            "network_plain": _sum_and_count(plain),
+            "network_draws": _sum_and_weight(draws[judged], shares),
+            "network_plain": _sum_and_weight(plain, 1.0),
             "network_bins": verification.yearly_bins(whole).sum(axis=0),
         }
 
@@ -218,5 +221,6 @@ class _Judge:
         return np.stack([drought.now(), *ahead], axis=1)
 
 
-def _sum_and_count(values: np.ndarray) -> np.ndarray:
-    return np.stack([gaps.filled(values).sum(axis=0), np.isfinite(values).sum(axis=0)], axis=-1)
+def _sum_and_weight(values: np.ndarray, weight: np.ndarray | float) -> np.ndarray:
+    parts = gaps.filled(values) * weight, np.isfinite(values) * weight
+    return np.stack([part.sum(axis=0) for part in parts], axis=-1)

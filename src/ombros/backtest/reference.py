@@ -8,7 +8,9 @@ import numpy as np
 
 from ombros import gaps, months
 from ombros.history import History
-from ombros.scores.probabilistic import LEVELS
+from ombros.scores.probabilistic import LEVELS, at, chance_below
+
+_NARROWEST_THIRD_MM = 0.5
 
 
 def from_earlier_years(
@@ -37,7 +39,7 @@ def values_at(series: np.ndarray, start: int, targets: np.ndarray) -> np.ndarray
 
 @dataclass(frozen=True)
 class Climatology:
-    """Each (station, *targets). The tercile bounds are NaN where they coincide."""
+    """Each (station, *targets). The tercile bounds are NaN where they all but coincide."""
 
     observed: np.ndarray
     years: np.ndarray
@@ -45,6 +47,16 @@ class Climatology:
     lower: np.ndarray
     upper: np.ndarray
     quantiles: np.ndarray
+
+    @property
+    def lowest_share(self) -> np.ndarray:
+        """The share of the months at or under the lower bound that belongs to the lowest third.
+
+        It is 1 unless over a third of years were dry. Dry months are then shared with the middle
+        third, so that each third's usual chance is still one in three.
+        """
+        dry = np.maximum(chance_below(self.quantiles, 0), 1 / 3)
+        return np.where(self.lower == 0, 1 / (3 * dry), 1.0)
 
     @classmethod
     def of(cls, history: History, length: int, targets: np.ndarray) -> Self:
@@ -59,6 +71,8 @@ class Climatology:
         # Float32, as stored, so that a constant series has exactly no error.
         table = from_earlier_years(history, length, targets, describe).astype(np.float32)
         years, mean, lower, upper = np.moveaxis(table[..., :4], -1, 0)
-        lower, upper = np.where(lower < upper, [lower, upper], np.nan)
+        spread = at(table[..., 4:], 0.9) - at(table[..., 4:], 0.1)
+        narrowest = np.maximum(0.05 * spread, _NARROWEST_THIRD_MM * history.variable.is_rain)
+        lower, upper = np.where(upper - lower > narrowest, [lower, upper], np.nan)
         observed = values_at(gaps.running_total(history.values, length), history.start, targets)
         return cls(observed.astype(np.float32), years, mean, lower, upper, table[..., 4:])

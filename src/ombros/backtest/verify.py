@@ -24,7 +24,8 @@ SCORE_FIELDS = (
 
 def terciles(quantiles: np.ndarray, reference: Climatology) -> tuple[np.ndarray, np.ndarray]:
     """The chances of the lowest and the highest third of climatology."""
-    return chance_below(quantiles, reference.lower), 1 - chance_below(quantiles, reference.upper)
+    below = chance_below(quantiles, reference.lower) * reference.lowest_share
+    return below, 1 - chance_below(quantiles, reference.upper)
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,10 @@ class Verification:
         self.mean, self.normal = outlook.mean, reference.mean
         outcome = [
             np.where(np.isnan(observed + reference.lower), np.nan, happened)
-            for happened in (observed <= reference.lower, observed > reference.upper)
+            for happened in (
+                (observed <= reference.lower) * reference.lowest_share,
+                observed > reference.upper,
+            )
         ]
         chances = terciles(outlook.quantiles, reference)
         own = crps(outlook.quantiles, observed)
@@ -117,6 +121,12 @@ class Verification:
         return np.stack(
             [*skills, probabilistic.roc_area(bins), probabilistic.reliability(bins)], axis=1
         )
+
+    def stakes(self, period: Period) -> np.ndarray:
+        """(station, score): the reference loss in the period; for ROC and reliability, the months."""
+        references = np.stack([theirs + 0 * ours for ours, theirs in self.losses.values()], axis=-1)
+        counts = np.isfinite(self.observed)[..., None] * np.ones(len(RESAMPLED) - len(self.losses))
+        return period.yearly(np.concatenate([references, counts], axis=-1)).sum(axis=1)
 
     def scores(self, period: Period, draws: np.ndarray, fewest_months: int) -> np.ndarray:
         """(station, field) values of `SCORE_FIELDS`."""

@@ -16,15 +16,28 @@ from ombros.scores.probabilistic import LEVELS, at
 # How fast the likeness of two (station, calendar month) cells fades.
 _MONTHS_APART, _LOG_NORMALS_APART, _LOG_SPREADS_APART = 1.5, 0.3, 0.15
 _OTHER_STATION = 0.15
+_SHOWERY_SHARE = 0.3  # A month is showery if its 35th percentile is under this share of its normal.
 _MONTHS_TO_TRUST = 12  # Real errors have half the say once there are this many months of them.
 
 
 @dataclass(frozen=True)
 class Calibration:
-    """For each (station, calendar month, level): the error to add, and whether it is dry."""
+    """Each (station, calendar month, level).
+
+    Attributes
+    ----------
+    errors
+        What to add to the forecast, or for amounts to its square root.
+    seen, normal
+        For amounts: the quantiles of what was observed, and its smoothed mean.
+    own_share
+        For amounts, (station, calendar month): how far the scaled ``seen`` replaces the errors.
+    """
 
     errors: np.ndarray
-    dry: np.ndarray
+    seen: np.ndarray
+    normal: np.ndarray
+    own_share: np.ndarray
     amount: bool
 
     def quantiles(self, forecast: np.ndarray, month: np.ndarray) -> np.ndarray:
@@ -32,7 +45,11 @@ class Calibration:
         errors = self.errors[:, month % 12]
         if not self.amount:
             return forecast[..., None] + errors
-        return np.maximum(np.sqrt(forecast)[..., None] + errors, 0) ** 2 * ~self.dry[:, month % 12]
+        seen, normal = self.seen[:, month % 12], self.normal[:, month % 12]
+        shifted = np.maximum(np.sqrt(forecast)[..., None] + errors, 0) ** 2 * (seen != 0)
+        scaled = gaps.filled(seen) * np.clip(ratio(forecast[..., None], normal, 1), 0.5, 2)
+        own = self.own_share[:, month % 12, None]
+        return own * scaled + (1 - own) * shifted
 
 
 def calibrate(
@@ -66,10 +83,31 @@ def calibrate(
     if not amount:
         errors = errors - gaps.mean(errors)[..., None]
     pooled = _pooled(errors, width[..., 0] if amount else np.ones(normal.shape[:-1]))
-    dry = (gaps.quantiles(seen, LEVELS) == 0) & amount
-    stretch = _stretch(np.where(real & ~at(dry, 0.1)[..., None], errors, np.nan), pooled)
+    past = gaps.quantiles(seen, LEVELS)
+    stretch = _stretch(np.where(real & (at(past, 0.1) != 0)[..., None], errors, np.nan), pooled)
     middle = at(pooled, 0.5)[..., None]
-    return Calibration(width * (middle + stretch**trust * (pooled - middle)), dry, amount)
+    own_share = (
+        _own_share(seen, past, normal, _pooled(plain, width[..., 0])) if amount else 0 * normal
+    )
+    return Calibration(
+        width * (middle + stretch**trust * (pooled - middle)), past, normal, own_share, amount
+    )
+
+
+def _own_share(
+    seen: np.ndarray, past: np.ndarray, normal: np.ndarray, pooled: np.ndarray
+) -> np.ndarray:
+    """From 0 to 1, how badly borrowed errors suit each cell's amounts.
+
+    In a month of rare showers the lower quantiles are tiny, and any shift would swing them wildly.
+    And a cell whose values a Kolmogorov-Smirnov test tells from the pooled shape keeps its own.
+    """
+    showery = 2 - 2 * ratio(at(past, 0.35), _SHOWERY_SHARE * normal[..., 0], 0)
+    expected = normal * np.maximum(1 + pooled, 0) ** 2
+    years = np.isfinite(seen).sum(axis=-1)
+    under = ratio((seen[..., None] <= expected[..., None, :]).sum(axis=-2), years[..., None])
+    unlike = 2 * (np.sqrt(years) * (abs(under - LEVELS) * (expected > 0)).max(axis=-1) - 1)
+    return filled(np.clip(np.maximum(showery, unlike), 0, 1))
 
 
 def _cell_quantiles(errors: np.ndarray) -> np.ndarray:

@@ -18,6 +18,7 @@ SCREENED_INPUTS = 8
 SEEDS = 3
 NETWORK_BUDGET, SVR_BUDGET = (20, 60), (6, 4)  # Population and iterations.
 _FEWEST_ROWS = 24
+_LARGEST_GAIN = 1.6  # Beyond this, a strong input would saturate the neurons.
 _MOST_ROWS = {"svr": 600, "mlp-lm": 3000}  # Their cost grows faster than the rows.
 
 
@@ -93,7 +94,7 @@ def fit_learner(name: str, rows: Rows, ridge: Ridge, training: Training, seed: i
     columns = np.union1d(
         strongest[ridge.effect[strongest] > 0], np.flatnonzero(rows.source == EEMD)
     )
-    gain = np.minimum(np.sqrt(ridge.variance[columns]) / 0.06, 1) * (
+    gain = np.minimum(np.sqrt(ridge.variance[columns]) / 0.06, _LARGEST_GAIN) * (
         0.6 if name.startswith("rbf") else 1
     )
     # Rows are weighted by scaling both sides, which every model accepts. They are in order of time.

@@ -8,8 +8,9 @@ from ombros import sphere
 from ombros.errors import RecordError
 from ombros.maps.surface import near_longitude
 
+CATCHMENT = "catchment"
 MOST_SILENT_SHARE = 1 / 3
-FARTHEST_KM = 200
+REMOTE_KM, FARTHEST_KM = 50, 200
 _POINTS_ACROSS = 80
 
 
@@ -33,12 +34,9 @@ class Catchment:
             np.cos(np.radians(y)) / np.cos(np.radians(y)).sum(),
         )
         self._weights: dict[bytes, np.ndarray] = {}
-        nearest = (
-            KDTree(self.gauges[self.located]).query(self.points)[0].min()
-            if self.located.any()
-            else 2.0
-        )
-        if sphere.chord_to_km(np.array(nearest)) > FARTHEST_KM:
+        distance = sphere.chord_to_km(KDTree(self.gauges[self.located]).query(self.points)[0])
+        self.remote_share = float(self.area[distance > REMOTE_KM].sum())
+        if distance.min() > FARTHEST_KM:
             raise RecordError(
                 f"--catchment needs a located station within {FARTHEST_KM} km of the boundary. "
                 "Give --locations, and check that latitude and longitude are not swapped."

@@ -9,7 +9,14 @@ from ombros.plots.evidence import (
     skill_by_lead,
     skill_by_season,
 )
-from ombros.plots.maps import anomaly_map, rainfall_map, skill_map, station_map, tercile_map
+from ombros.plots.maps import (
+    anomaly_map,
+    drought_map,
+    rainfall_map,
+    skill_map,
+    station_map,
+    tercile_map,
+)
 from ombros.plots.selection import (
     convergence,
     grid_errors,
@@ -42,6 +49,7 @@ __all__ = [
     "anomaly_map",
     "box_plots",
     "convergence",
+    "drought_map",
     "drought_outlook",
     "exceedance_curve",
     "fan_chart",

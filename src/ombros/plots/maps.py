@@ -1,6 +1,7 @@
 """Maps in true proportions: gauges over a surface, or a grid as its own cells."""
 
-from dataclasses import dataclass
+import textwrap
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -52,6 +53,14 @@ class _Map:
         self.middle = sphere.middle_longitude(lon[self.located]) if self.located.any() else 0.0
         self.lon, self.boundary = sphere.wrap(lon, self.middle), boundary_of(self.data)
 
+    def _mesh(self, gauges: np.ndarray) -> Mesh | None:
+        mesh = Mesh.around(self.lat[gauges], self.lon[gauges], self.boundary)
+        if mesh is None:
+            return None
+        return replace(
+            mesh, lon=mesh.lon - mesh.lon.mean() + sphere.wrap(mesh.lon.mean(), self.middle)
+        )
+
     def draw(self, values: np.ndarray, scale: _Scale, *, unit: str | None = None) -> Axes:
         """Colour the stations. Given the unit of its error, also interpolate between gauges."""
         if not self.located.any():
@@ -59,11 +68,12 @@ class _Map:
         paint: dict[str, Any] = {"cmap": scale.colours, "norm": scale.norm}
         if is_grid(self.data):
             self._cells(values, paint)
-            self.frame(self.lon, self.lat)
+            self.frame()
         else:
-            mesh = None if unit is None else self._surface(values, paint, unit)
+            if unit is not None:
+                self._surface(values, paint, unit)
             size = float(
-                np.clip(900 / np.sqrt(self.located.sum()) / (3 if mesh is None else 7), 9, 90)
+                np.clip(900 / np.sqrt(self.located.sum()) / (3 if unit is None else 7), 9, 90)
             )
             known = np.isfinite(values)
             self.ax.scatter(self.lon[~known], self.lat[~known], size / 3, GREY, "x", linewidths=0.6)
@@ -77,9 +87,7 @@ class _Map:
                 zorder=3,
                 **paint,
             )
-            self.frame(self.lon, self.lat) if mesh is None else self.frame(
-                mesh.lon[mesh.shown.any(axis=0)], mesh.lat[mesh.shown.any(axis=1)]
-            )
+            self.frame()
         self.bar = self.ax.figure.colorbar(
             ScalarMappable(**paint), ax=self.ax, extend=scale.extend, shrink=0.85, aspect=24
         )
@@ -97,22 +105,17 @@ class _Map:
             np.sort(lon), lat, field[:, lon.argsort()], shading="nearest", rasterized=True, **paint
         )
 
-    def _surface(self, values: np.ndarray, paint: dict[str, Any], unit: str) -> Mesh | None:
+    def _surface(self, values: np.ndarray, paint: dict[str, Any], unit: str) -> None:
         known = self.located & np.isfinite(values)
         lat, lon = self.lat[known], self.lon[known]
-        mesh = Mesh.around(lat, lon, self.boundary)
+        mesh = self._mesh(known)
         if mesh is None or not mesh.shown.any():
             cause = (
                 "needs values at three places" if mesh is None else "would lie outside the boundary"
             )
             self.ax.set_xlabel(f"Gauges only: a surface {cause}", fontsize="small", color=GREY)
-            return None
-        mesh = Mesh(
-            mesh.lat,
-            mesh.lon - mesh.lon.mean() + sphere.wrap(mesh.lon.mean(), self.middle),
-            mesh.shown,
-            mesh.reach_km,
-        )
+            return
+
         self.ax.pcolormesh(
             mesh.lon, mesh.lat, mesh.surface(values[known], lat, lon), rasterized=True, **paint
         )
@@ -124,11 +127,13 @@ class _Map:
         self.ax.set_xlabel(
             f"{error}\n{reach}{shared}", fontsize="small", color=GREY, parse_math=False
         )
-        return mesh
 
-    def frame(self, lon: np.ndarray, lat: np.ndarray) -> None:
-        """Show these points and the stations, with the outline and degree labels."""
-        ax, lon, lat = self.ax, np.r_[lon, self.lon], np.r_[lat, self.lat]
+    def frame(self) -> None:
+        """One extent for all of a run's maps, with the outline and degree labels."""
+        ax, lon, lat = self.ax, self.lon, self.lat
+        if not is_grid(self.data) and (mesh := self._mesh(self.located)) is not None:
+            lon = np.r_[lon, mesh.lon[mesh.shown.any(axis=0)]]
+            lat = np.r_[lat, mesh.lat[mesh.shown.any(axis=1)]]
         (west, east), (south, north) = ((np.nanmin(v), np.nanmax(v)) for v in (lon, lat))
         squeeze = max(np.cos(np.radians((south + north) / 2)), 0.1)
         size = max(north - south, (east - west) * squeeze) or 1.0
@@ -172,9 +177,7 @@ def tercile_map(run: Results, *, lead: int = 1, ax: Axes | None = None) -> Axes:
     steps = np.r_[-np.array(_TERCILE_STEPS[::-1]), _TERCILE_STEPS]
     low, _, high = style.tercile_words(run.variable)
     colours = ListedColormap(colormaps["BrBG"](np.linspace(0.03, 0.97, len(steps) - 1)))
-    scale = _Scale(
-        colours, BoundaryNorm(steps, len(steps) - 1), f"← {low}     Chance (%)     {high} →"
-    )
+    scale = _Scale(colours, BoundaryNorm(steps, len(steps) - 1), f"← {low} · chance (%) · {high} →")
     chart = _Map(run, f"Likelier third, {months.spoken(run.origin + lead)}", ax)
     chart.draw(np.where(below > above, -below, above), scale)
     if chart.located.any():
@@ -199,6 +202,22 @@ def anomaly_map(run: Results, *, lead: int = 1, ax: Axes | None = None) -> Axes:
     )
     chart = _Map(run, f"Departure from normal, {months.spoken(run.origin + lead)}", ax)
     return chart.draw(anomaly[:, lead - 1], scale, unit=unit)
+
+
+def drought_map(run: Results, *, scale: int = 3, lead: int = 1, ax: Axes | None = None) -> Axes:
+    """The chance of drought, an SPI of -1 or less, at a lead. At lead 0 it is the observed SPI."""
+    data = run.dataset["drought"].isel(method=0).sel(scale=scale, step=lead)
+    month = months.spoken(run.origin + lead)
+    if lead == 0:
+        steps = BoundaryNorm([-2, -1.5, -1, 1, 1.5, 2], 256, extend="both")
+        index = _Scale(colormaps["BrBG"], steps, f"SPI over {scale} months", "both")
+        return _Map(run, f"Drought index, {month}", ax).draw(
+            data.sel(drought_field="spi").values, index, unit="SPI"
+        )
+    steps = BoundaryNorm([0, 10, 20, 30, 40, 50, 70, 100], 256)
+    chance = _Scale(colormaps["YlOrBr"], steps, f"Chance of SPI-{scale} ≤ −1 (%); usually 16")
+    values = 100 * data.sel(drought_field="p_drought").values
+    return _Map(run, f"Chance of drought, {month}", ax).draw(values, chance, unit="points")
 
 
 def skill_map(run: Results, *, lead: int = 1, ax: Axes | None = None) -> Axes:
@@ -247,7 +266,7 @@ def station_map(run: Results, *, ax: Axes | None = None) -> Axes:
         ms=11 if len(chart.lat) <= _MOST_NAMES else 4,
         mec="white",
     )
-    chart.frame(chart.lon, chart.lat)
+    chart.frame()
     if len(chart.lat) <= _MOST_NAMES:
         names, key = run.dataset["station"].values, []
         for number, row in enumerate(np.flatnonzero(chart.located), 1):
@@ -260,14 +279,8 @@ def station_map(run: Results, *, ax: Axes | None = None) -> Axes:
                 ha="center",
                 va="center_baseline",
             )
-            key.append(f"{number}  {style.short(str(names[row]), 24)}")
-        chart.ax.text(
-            1.03,
-            0.5,
-            "\n".join(key),
-            transform=chart.ax.transAxes,
-            va="center",
-            fontsize="small",
-            parse_math=False,
-        )
+            entry = f"{number} {style.short(str(names[row]))}"
+            key.append(entry.replace(" ", "\N{NO-BREAK SPACE}"))
+        lines = textwrap.wrap("   ".join(key), 70)
+        chart.ax.set_xlabel("\n".join(lines), fontsize="small", parse_math=False)
     return chart.ax

@@ -19,13 +19,9 @@ def from_xarray(
     """Validated records from any CF-like object. Records that `read` made keep what they carry."""
     data = given if isinstance(given, xr.Dataset) else given.to_dataset(name=given.name or "rain")
     if "station" in data.coords and not data["station"].ndim:  # One station, picked with sel.
-        data = data.assign(
-            {
-                n: a.expand_dims("station")
-                for n, a in data.drop_vars("station").items()
-                if n != "predictors"
-            }
-        ).assign_coords(station=[data["station"].item()])
+        shared = data[[name for name in data.data_vars if "predictor" in data[name].dims]]
+        data = data.drop_dims("predictor", errors="ignore").expand_dims("station")
+        data = data.assign(shared.drop_vars(["station", *headings.PLACE_ROLES], errors="ignore"))
     chosen = _variables(data, label, settings)
     lead = next(iter(chosen.values()))
     steps = time_steps(data, lead, label, notes)

@@ -42,7 +42,9 @@ def time_steps(data: xr.Dataset, variable: str, label: str, notes: list[str]) ->
         dates = _dates(stamps, time, label)
         month = np.array([date.year * 12 + date.month - 1 for date in dates])
         day = np.array([date.day for date in dates])
-        days = np.array([date.daysinmonth for date in dates])
+        days = months.days_in(month)
+        if isinstance(dates[0], cftime.datetime):
+            days = np.array([date.daysinmonth for date in dates])
     if "climatology" in time.attrs or "climo_period" in time.attrs or month.min() < 12 * 1000:
         raise RecordError(f"{label} is a climatology, not a series. Use a file of actual months.")
     if month.min() < 12 * limits.FIRST_YEAR or month.max() >= 12 * (limits.LAST_YEAR + 1):

@@ -113,7 +113,8 @@ def _workbook(source: Source) -> Iterator[Table]:
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(source.data))
         grids = {
-            n: book.get_sheet_by_name(n).to_python(skip_empty_area=False) for n in book.sheet_names
+            n: book.get_sheet_by_name(n, load_merged_cells=False).to_python(skip_empty_area=False)
+            for n in book.sheet_names
         }
     except CalamineError:
         raise source.damaged() from None

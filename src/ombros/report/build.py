@@ -123,7 +123,7 @@ def write(run: Results, folder: Path, map: Callable[..., Any] = map) -> None:
         .get_template("report.html")
         .render(
             title=title(run),
-            subtitle=f"{sentences.places(run, run.dataset.sizes['station'])} · records from {run.dataset.attrs['period']}"
+            subtitle=f"{sentences.places(run, int(run.gauges.sum()))} · records from {run.dataset.attrs['period']}"
             + (f" · issued from {months.spoken(run.origin)}" if is_outlook else ""),
             stale=wording.staleness(run.origin) if run.kind == "forecast" else "",
             opening=_author(run).opening(run),

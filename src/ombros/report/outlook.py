@@ -1,10 +1,13 @@
 """The report of a forecast or a comparison."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
 from ombros import months, plots
 from ombros.formatting import amount, number, percent
+from ombros.maps.catchment import CATCHMENT
 from ombros.records.cells import is_grid
 from ombros.report import sentences
 from ombros.report.figures import Chart, file_stem
@@ -50,9 +53,10 @@ def skill_table(scores: pd.DataFrame, *keys: str) -> pd.DataFrame:
 def outlook_table(run: Results, rows: pd.DataFrame, labels: dict[str, pd.Series]) -> pd.DataFrame:
     """Forecast rows as a reader wants them."""
     unit = f" ({run.variable.units})" if run.variable.units else ""
-    columns = labels | {f"Expected{unit}": rows["mean"].map(amount)}
-    columns["80% range"] = rows["q10"].map(amount) + " to " + rows["q90"].map(amount)
-    columns["Normal"] = rows["normal"].map(amount)
+    written = partial(amount, coarse=run.variable.is_rain)
+    columns = labels | {f"Expected{unit}": rows["mean"].map(written)}
+    columns["80% range"] = rows["q10"].map(written) + " to " + rows["q90"].map(written)
+    columns["Normal"] = rows["normal"].map(written)
     words = (word.split()[0] for word in plots.style.tercile_words(run.variable))
     columns |= {
         word: rows[name].map(percent)
@@ -83,7 +87,11 @@ def page(run: Results) -> Page:
     stations = run.dataset.sizes["station"]
     each = not is_grid(run.dataset) and stations <= MOST_STATION_SECTIONS
     latest = run.excerpt(
-        origin=[-1], method=[0], season=[0], level=[0], time=[0], scale=[0], step=[0]
+        origin=[-1],
+        method=[0],
+        season=[0],
+        level=[0],
+        time=[0],
     )
     before = []
     if run.kind == "compare":
@@ -130,14 +138,23 @@ def _maps(run: Results, latest: Results) -> Section:
         )
         unplaced = [
             str(n)
-            for n in run.dataset["station"].values[np.isnan(run.dataset["lat"].values)]
-            if n != "catchment"
+            for n in run.dataset["station"].values[np.isnan(run.dataset["lat"].values) & run.gauges]
         ]
         text += (
             [f"Not on the maps, for lack of a location: {', '.join(unplaced[:30])}."]
             if unplaced
             else []
         )
+    if (
+        "drought" in run.dataset
+        and np.isfinite(latest.dataset["drought"].sel(drought_field="spi")).any()
+    ):
+        for lead in (0, leads[-1]):
+            charts.append(
+                Chart(
+                    f"drought-lead{lead}", plots.drought_map, options={"lead": lead}, size=MAP_SIZE
+                )
+            )
     return Section("Maps", text, charts, source=latest)
 
 
@@ -213,7 +230,7 @@ def _stations(run: Results) -> list[Section]:
             )
         )
     return sorted(
-        sections, key=lambda section: not (run.settings.catchment and section.title == "catchment")
+        sections, key=lambda section: not (run.settings.catchment and section.title == CATCHMENT)
     )
 
 

@@ -1,5 +1,7 @@
 """A forecast and its verdict in plain words."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
@@ -37,8 +39,11 @@ def network_scores(run: Results, lead: int = 1) -> pd.DataFrame:
 
 
 def outlook(run: Results, lead: int) -> Card:
-    """One month's outlook, for the only station or for the average of several."""
+    """One month's outlook: for the catchment if there is one, else the average of the stations."""
     data = run.dataset.isel(method=0, origin=-1).sel(lead=lead)
+    if catchment := np.isfinite(data["mean"].values[~run.gauges]).any():
+        data = data.isel(station=~run.gauges)
+    written = partial(amount, coarse=run.variable.is_rain)
     known, month = np.isfinite(data["mean"].values), months.spoken(run.origin + lead)
     if not known.any():
         return Card(month, "No forecast", "for lack of any record of this month.")
@@ -46,10 +51,14 @@ def outlook(run: Results, lead: int) -> Card:
     mean, normal = (data[name].values[known].mean() for name in ("mean", "normal"))
     unit = f" {run.variable.units}".rstrip()
     low, high = at(quantiles, 0.1).mean(), at(quantiles, 0.9).mean()
-    where = "" if known.sum() == 1 else f" at a typical {places(run, 1)[2:]}"
+    where = (
+        f" at a typical {places(run, 1)[2:]}"
+        if known.sum() > 1
+        else " over the catchment" * int(catchment)
+    )
     text = (
-        f"expected{where}, where {amount(normal)}{unit} is normal. "
-        f"Eight times in ten it would be {amount(low)} to {amount(high)}{unit}."
+        f"expected{where}, where {written(normal)}{unit} is normal. "
+        f"Eight times in ten it would be {written(low)} to {written(high)}{unit}."
     )
     below, above = (float(gaps.mean(data[name].values)) for name in ("p_below", "p_above"))
     lower, _, higher = (word.lower() for word in tercile_words(run.variable))
@@ -58,7 +67,7 @@ def outlook(run: Results, lead: int) -> Card:
         text += f" It leans {word} than normal: {percent(chance)} odds, against the usual 33%."
     elif np.isfinite(chance):
         text += " The odds are close to the usual ones."
-    return Card(month, f"{amount(mean)}{unit}", text)
+    return Card(month, f"{written(mean)}{unit}", text)
 
 
 def verdict(run: Results) -> Verdict:
@@ -80,21 +89,23 @@ def verdict(run: Results) -> Verdict:
     codes = (
         run.dataset["scores"].isel(method=0).sel(lead=1, season="all", score_field="verdict").values
     )
-    counts = {word: int((codes == VERDICTS.index(word)).sum()) for word in ("better", "worse")}
+    counts = {
+        word: int((codes[run.gauges] == VERDICTS.index(word)).sum()) for word in ("better", "worse")
+    }
     text = (
         f"Since {run.dataset.attrs['test_from'][:4]}, the errors of “{method}” were {percent(abs(scores['crpss']), 1)} "
         f"{'smaller' if scores['crpss'] >= 0 else 'larger'} than those of simply using each month's "
         f"past values (skill from {percent(scores['crpss_low'], 1, '+')} to {percent(scores['crpss_high'], 1, '+')})."
     )
     if scores["verdict"] == "no better" and scores["crpss_low"] > 0:
-        text += " A smoothed normal alone could explain that gain."
+        text += " But simply smoothing those past values does nearly as well."
     if scores["stations"] > 1:
         text += f" It was clearly better at {counts['better']} of {places(run, int(scores['stations']))} and worse at {counts['worse']}."
     later = run.table("network").query("season == 'all' and method == @method and lead > 1")
     if len(later):
         good = [str(lead) for lead in later["lead"][later["verdict"] == "better"]]
         text += (
-            f" Further ahead it has beaten climatology at {', '.join(good)} months."
+            f" It has beaten climatology {', '.join(good)} months ahead."
             if good
             else " Further ahead it has not clearly beaten climatology."
         )

@@ -91,7 +91,7 @@ def opening(run: Results) -> Opening:
             "",
             f"On these records {method} has a test NSE of {nse[method]}, and climatology has {nse['climatology']}.",
             f"{paper} report {claimed:.2f}. Ours is the mean over stations, with the inputs “{scenario}”. "
-            f"{(models['msss'] > 0).sum()} of the study's {len(models)} pairs of model and inputs have a smaller squared error than "
+            f"Of the study's {len(models)} pairs of model and inputs, {(models['msss'] > 0).sum() or 'none'} did better than "
             f"climatology. Each score is the median of {settings.seeds} seeds, with the optimisers "
             f"{'as published' if settings.published else 'in their repaired forms'}.",
         )
@@ -160,7 +160,7 @@ def page(run: Results) -> Page:
                 "Left out",
                 tables=[
                     Table(
-                        f"{len(left_out)} parts of the protocol did not apply",
+                        f"Parts of the protocol that did not apply: {len(left_out)}",
                         pd.DataFrame({"What, and why": left_out}),
                         folded=len(left_out) > 4,
                     )
@@ -263,5 +263,5 @@ def _station(run: Results, row: int, station: str) -> Section:
         "markov",
         "equations",
     )
-    text = f"Figures show the inputs “{scenario}”, and each month's median over seeds."
+    text = f"Figures show the inputs “{scenario}”, and each month's median over seeds. A star marks an input that its loadings kept."
     return Section(station, [text], charts, tables + _tables(run, names, station), run)

@@ -11,6 +11,7 @@ import xarray as xr
 
 from ombros import months
 from ombros.errors import SettingsError
+from ombros.maps.catchment import CATCHMENT
 from ombros.results import tables
 from ombros.settings import Settings
 from ombros.variables import Variable
@@ -58,6 +59,11 @@ class Results:
     def method(self) -> str:
         """The method that the outlook shows: the only one, or the first that was named."""
         return str(self.dataset["method"].values[0])
+
+    @property
+    def gauges(self) -> np.ndarray:
+        """Which stations are gauges or grid cells, as opposed to the catchment."""
+        return (self.dataset["station"].values != CATCHMENT) | (not self.settings.catchment)
 
     @property
     def failed(self) -> bool:

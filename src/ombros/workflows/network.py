@@ -10,15 +10,13 @@ from ombros.backtest import schedule
 from ombros.backtest.schedule import Group
 from ombros.errors import SettingsError
 from ombros.history import History
-from ombros.maps.catchment import Catchment
+from ombros.maps.catchment import CATCHMENT, REMOTE_KM, Catchment
 from ombros.records import dataset
 from ombros.records.boundary import boundary_of
 from ombros.records.general import variable_name
 from ombros.records.predictors import known_ahead_of
 from ombros.settings import Settings
 from ombros.variables import Variable
-
-CATCHMENT = "catchment"
 
 
 class Network:
@@ -57,6 +55,9 @@ class Network:
             means[str(series.name)] = np.array(
                 [[area.mean(lead) for lead in series.values.swapaxes(0, 1)]]
             )
+        single.attrs = {
+            "remark": f"the mean over the outline, {area.remote_share:.0%} of which is over {REMOTE_KM} km from any gauge"
+        }
         means["flags"] = np.zeros_like(single["flags"].values)
         return single.assign(
             {name: single[name].copy(data=values) for name, values in means.items()}

@@ -65,9 +65,10 @@ def write_outlook(
 
     sums: dict[str, Any] = defaultdict(float)
     present: set[str] = set()
-    for _, arrays in passes.outcomes():
+    for block, arrays in passes.outcomes():
         present = set(arrays)
-        for name in present - set(DIMENSIONS):
+        # The catchment comes last, and is no part of its gauges' network.
+        for name in () if sums and network.is_catchment(block[0]) else present - set(DIMENSIONS):
             sums[name] = sums[name] + arrays[name]
     if not present:
         raise RunError(f"Every station failed: {next(iter(passes.failures.values()))}")
@@ -138,6 +139,11 @@ def _stations(network: Network, leads: int) -> pd.DataFrame:
         forecastable |= any(some for _, _, some in judged)
         tables.append(table)
     stations = pd.concat(tables, ignore_index=True)
+    if network.catchment is not None:
+        last = stations.index[-1]
+        stations.loc[last, "reason"] = "; ".join(
+            filter(None, [network.catchment.attrs["remark"], stations.loc[last, "reason"]])
+        )
     if not forecastable and (stations["status"] != "closed").any():
         notes = " ".join(dataset.listed(network.records, "notes"))
         raise RecordError(

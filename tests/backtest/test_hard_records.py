@@ -1,0 +1,102 @@
+import numpy as np
+import pandas as pd
+import pytest
+from made_up import TINY, gauges
+
+import ombros
+
+ALWAYS = ["desert", "holed", "patchy", "rainless", "spiked", "steady", "stuck"]
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    table = gauges([*ALWAYS, "closed", "empty", "short", "summers"], years=32)
+    rng, rain, date = np.random.default_rng(0), table["rain"], table["date"]
+    changes = {
+        "desert": rain.where(rng.random(len(rain)) < 0.1, 0),
+        "holed": rain.mask(date.between("1990", "2000")),
+        "patchy": rain.mask(date > "2011-08"),
+        "rainless": 0 * rain,
+        "spiked": rain.mask(date == "2009-03", 9000),
+        "stuck": 0 * rain + 33.3,
+        "closed": rain.mask(date > "2010-11"),
+        "empty": np.nan * rain,
+        "short": rain.where(date > "2010"),
+        "summers": rain.mask(date.str.endswith("-02")),
+    }
+    for name, values in changes.items():
+        table.loc[table["station"] == name, "rain"] = values
+    return ombros.forecast(table, **TINY, out=tmp_path_factory.mktemp("hard") / "out")
+
+
+def rows(run, station):
+    return run.forecast[run.forecast["station"] == station]
+
+
+def test_every_station_is_accounted_for(run):
+    status = run.stations.set_index("station")["status"].to_dict()
+    assert status == dict.fromkeys([*ALWAYS, "summers"], "ok") | {
+        "closed": "closed",
+        "empty": "closed",
+        "short": "too short",
+    }
+    assert run.forecast.groupby("station").size().to_dict() == dict.fromkeys(
+        [*ALWAYS, "short"], 3
+    ) | {"summers": 2}
+    assert "February" in run.stations.set_index("station").loc["summers", "reason"]
+    assert set(run.forecast["origin"]) == {"2011-12"}
+    assert not run.failed
+
+
+def test_a_desert_has_a_zero_median_and_no_terciles(run):
+    desert = rows(run, "desert")
+    assert (desert["q50"] == 0).all()
+    assert desert["p_below"].isna().all()
+    assert run.exceeding(0).query("station == 'desert'")["p_exceed"].between(0.01, 0.3).all()
+    assert (
+        run.drought.query("station == 'desert' and scale == 1")["note"]
+        .str.contains("wet years|cannot reach")
+        .all()
+    )
+
+
+@pytest.mark.parametrize(("station", "value"), [("stuck", 33.3), ("rainless", 0)])
+def test_a_constant_is_forecast_and_questioned(run, station, value):
+    assert np.allclose(rows(run, station).filter(regex=r"^(mean|q\d)"), value, atol=0.01)
+    assert run.scores.query("station == @station")[["nse", "r2", "msss"]].isna().all(axis=None)
+    assert "stuck gauge" in run.stations.set_index("station").loc[station, "oddities"]
+
+
+def test_two_years_get_labelled_climatology_and_no_claims(run):
+    short = rows(run, "short")
+    assert set(zip(short["method"], short["verdict"], strict=True)) == {
+        ("climatology", "too short")
+    }
+    assert short["p_below"].isna().all()
+    assert run.drought.query("station == 'short'")["spi"].isna().all()
+
+
+def test_one_huge_value_is_flagged_and_does_not_spoil_other_months(run):
+    assert "2009-03" in run.stations.set_index("station").loc["spiked", "oddities"]
+    spiked, steady = (rows(run, name)[["mean", "q90"]].to_numpy() for name in ("spiked", "steady"))
+    assert np.allclose(spiked, steady, rtol=0.35)
+
+
+def test_missing_months_are_not_read_as_a_drought_and_never_scored(run):
+    assert np.allclose(rows(run, "patchy")["mean"], rows(run, "patchy")["normal"], rtol=0.25)
+    scored = run.scores.query("lead == 1").set_index("station")["n"]
+    assert scored["patchy"] == scored["steady"] - 4
+
+
+@pytest.mark.parametrize("months", [12, 24, 60, 61, 73, 97])
+def test_records_of_any_length_run_to_a_report(months, tmp_path):
+    run = ombros.forecast(gauges(1, 10)[5 : 5 + months], **TINY, out=tmp_path / "out")
+    assert run.forecast["method"].tolist() == ["auto" if months >= 60 else "climatology"] * 3
+    assert set(run.forecast["verdict"]) == {"too short"}
+    assert "too short to judge" in (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
+
+
+def test_a_series_of_junes_is_refused():
+    junes = pd.DataFrame({"date": [f"{year}-06" for year in range(1960, 1996)], "rain": 50.0})
+    with pytest.raises(ombros.RecordError, match="continuous monthly series"):
+        ombros.forecast(junes)

@@ -1,0 +1,65 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+
+from ombros import gaps
+from ombros.history import History
+from ombros.inputs.anomalies import Anomalies
+from ombros.inputs.cycle import running_cycle
+
+
+def history(seed):
+    rng = np.random.default_rng(seed)
+    rain = np.where(rng.random((3, 150)) < 0.1, np.nan, rng.gamma(2, 30, (3, 150)))
+    return History(
+        ("a", "b", "c"),
+        1990 * 12,
+        rain,
+        {"temp": rng.normal(size=(3, 150))},
+        {"enso": rng.normal(size=150)},
+        {"model": rng.normal(size=(3, 12, 150))},
+    )
+
+
+@given(st.integers(0, 99), st.integers(50, 148), st.integers(1, 12))
+def test_a_training_row_equals_the_row_built_at_its_own_origin(seed, position, lead):
+    whole = history(seed)
+    later = Anomalies(whole).rows(lead)
+    then = Anomalies(whole.until(whole.start + position)).rows(lead, latest=True)
+    for name in ("inputs", "normal", "level", "scale"):
+        assert_allclose(getattr(later, name)[:, position], getattr(then, name)[:, 0], atol=1e-9)
+    assert np.isnan(then.target).all()
+
+
+def test_a_history_is_a_sealed_copy():
+    cut = history(0).until(1990 * 12 + 9)
+    for array in (
+        cut.values,
+        cut.covariates["temp"],
+        cut.predictors["enso"],
+        cut.known_ahead["model"],
+    ):
+        assert array.shape[-1] == 10
+        assert array.base is None
+        with pytest.raises(ValueError, match="read-only"):
+            array[0] = 0
+
+
+def test_smoothing_comes_closer_to_the_true_cycle_and_keeps_dry_months_dry():
+    truth = np.maximum(0, 40 + 70 * np.sin(np.arange(12) * np.pi / 6))
+    rain = truth * np.random.default_rng(0).gamma(3, 1 / 3, (200, 20, 12))
+    normal = running_cycle(rain.reshape(200, -1), amount=True).normal[:, -1]
+    assert ((normal - truth) ** 2).mean() < 0.85 * ((rain.mean(axis=1) - truth) ** 2).mean()
+    assert (normal[:, truth == 0] == 0).all()
+
+
+@given(st.lists(st.floats(0, 1e3) | st.just(np.nan), min_size=1, max_size=30))
+def test_quantiles_equal_numpys(values):
+    sample, levels = np.array([*values, 1.0]), np.linspace(0.01, 0.99, 9)
+    assert_allclose(
+        gaps.quantiles(sample, levels),
+        np.nanquantile(sample, levels, method="median_unbiased"),
+        atol=1e-9,
+    )

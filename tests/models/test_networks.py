@@ -1,0 +1,157 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+from scipy.optimize import approx_fprime
+from sklearn import svm
+from sklearn.metrics.pairwise import rbf_kernel as gaussian
+from sklearn.neural_network import MLPRegressor
+from sklearn.preprocessing import MinMaxScaler
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from ombros.models import (
+    MARS,
+    MLP,
+    RBF,
+    SVR,
+    M5Tree,
+    Scaling,
+    levenberg,
+    mlp_kernel,
+    rbf_kernel,
+    search_size,
+)
+from ombros.models.hybrid import in_blocks, target_blocks
+
+RNG = np.random.default_rng(0)
+X = RNG.uniform(0, 300, (150, 2))
+Y = 100 + 50 * np.sin(X[:, 0] / 80) + X[:, 1] / 10
+
+
+def slow_mlp(weights, hidden, inputs):
+    signal, at = inputs, 0
+    for layer, neurons in enumerate([*hidden, 1]):
+        matrix = weights[at : (at := at + neurons * (signal.shape[1] + 1))].reshape(neurons, -1)
+        signal = signal @ matrix[:, :-1].T + matrix[:, -1]
+        signal = np.tanh(signal) if layer < len(hidden) else signal
+    return signal[:, 0]
+
+
+@parametrize_with_checks(
+    [
+        MLP(iterations=150),
+        MLP((2, 2), optimizer="lm"),
+        RBF(iterations=150),
+        SVR(population=6, iterations=3),
+        M5Tree(),
+        MARS(),
+        MARS(degree=2, max_terms=7),
+    ]
+)
+def test_scikit_learn_contract(estimator, check):
+    check(estimator)
+
+
+def test_worked_examples():
+    weights = np.float32([0.5, -0.25, 0.1, 2, 0.3])
+    assert mlp_kernel.predict(weights, np.array([1]), in_blocks(np.array([[1.0, 2]])))[
+        0
+    ] == pytest.approx(0.499336, abs=1e-4)
+    assert gaussian([[0, 0]], [[1, 1]], gamma=0.125)[0, 0] == pytest.approx(0.778801, abs=1e-6)
+    assert rbf_kernel.predict(np.float32([1, 1, 2, 2, 0.5]), in_blocks(np.zeros((1, 2))))[
+        0
+    ] == pytest.approx(2.057602, abs=1e-5)
+
+
+def test_fast_functions_keep_their_stated_accuracy():
+    x = np.linspace(-12, 12, 4001, dtype=np.float32)
+    assert_allclose([mlp_kernel.fast_tanh(v) for v in x], np.tanh(x), atol=1e-4, rtol=0)
+    assert_allclose(
+        [rbf_kernel.fast_decay(v) for v in 3 * abs(x)], np.exp(-3 * abs(x)), atol=2e-6, rtol=0
+    )
+
+
+@given(
+    st.integers(1, 1100), st.integers(1, 12), st.lists(st.integers(1, 8), min_size=1, max_size=2)
+)
+def test_kernels_equal_plain_numpy(rows, columns, hidden):
+    rng = np.random.default_rng(rows)
+    inputs, target = rng.normal(size=(rows, columns)), rng.normal(size=rows)
+    blocks, targets = in_blocks(inputs), target_blocks(target)
+    size = sum((a + 1) * b for a, b in zip([columns, *hidden], [*hidden, 1], strict=True))
+    population = rng.uniform(-1, 1, (3, size)).astype(np.float32)
+    expected = [((slow_mlp(w, hidden, inputs) - target) ** 2).sum() for w in population]
+    assert_allclose(
+        mlp_kernel.squared_errors(population, np.array(hidden), blocks, targets),
+        expected,
+        rtol=1e-3,
+        atol=1e-3,
+    )
+
+    radial = rng.uniform(0.2, 2, (1, hidden[0] * (columns + 2) + 1)).astype(np.float32)
+    units = radial[0, :-1].reshape(hidden[0], -1).astype(float)
+    output = radial[0, -1] + sum(
+        u[-1] * gaussian(inputs, u[None, :-2], gamma=0.5 / u[-2] ** 2)[:, 0] for u in units
+    )
+    assert_allclose(rbf_kernel.predict(radial[0], blocks)[:rows], output, atol=1e-4)
+    assert rbf_kernel.squared_errors(radial, blocks, targets)[0] == pytest.approx(
+        ((output - target) ** 2).sum(), rel=1e-3
+    )
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.parametrize("hidden", [(4,), (3, 2)])
+def test_weights_mean_what_they_mean_in_scikit_learn(hidden):
+    ours = MLP(hidden, iterations=20, random_state=0).fit(X, Y)
+    theirs = MLPRegressor(hidden_layer_sizes=hidden, activation="tanh", max_iter=1).fit(X, Y)
+    theirs.coefs_, theirs.intercepts_ = ours.coefs_, ours.intercepts_
+    assert_allclose(ours.predict(X), theirs.predict(X), atol=0.05)
+    assert ours.n_evaluations_ == 50 * 21
+
+
+@pytest.mark.parametrize("optimizer", ["pso", "hgso", "bat", "fra"])
+@pytest.mark.parametrize("family", [MLP, RBF, SVR])
+def test_every_hybrid_learns_a_curve_in_raw_units(family, optimizer):
+    model = family(
+        optimizer=optimizer, random_state=0, **({"iterations": 4} if family is SVR else {})
+    )
+    assert model.fit(X[:100], Y[:100]).score(X[100:], Y[100:]) > 0.8
+
+
+@pytest.mark.parametrize("family", [MLP, RBF])
+def test_a_penalty_flattens_the_fit(family):
+    assert family(penalty=10, random_state=0).fit(X, Y).predict(X).std() < 0.1 * Y.std()
+
+
+def test_levenberg_marquardt_has_the_right_derivatives_and_fits():
+    weights, inputs = RNG.normal(size=20), RNG.normal(size=(5, 2))
+    numeric = approx_fprime(weights, lambda w: slow_mlp(w, [3, 2], inputs))
+    assert_allclose(levenberg.jacobian(weights, [2, 3, 2, 1], inputs), numeric, atol=1e-5)
+    assert MLP(optimizer="lm", random_state=0).fit(X[:100], Y[:100]).score(X[100:], Y[100:]) > 0.98
+
+
+def test_svr_is_scikit_learns_with_the_width_converted_and_is_tuned_on_validation():
+    inputs, noise = RNG.uniform(-1, 1, (100, 4)), RNG.normal(size=100)
+    ours = SVR(iterations=5, scale=False, random_state=0).fit(inputs, noise)
+    theirs = svm.SVR(C=ours.C_, epsilon=ours.epsilon_, gamma=0.5 / ours.width_**2)
+    held_out = theirs.fit(inputs[:80], noise[:80]).predict(inputs[80:])
+    assert ours.convergence_[-1, 1] == pytest.approx(
+        np.sqrt(np.mean((held_out - noise[80:]) ** 2)), abs=1e-3
+    )
+    assert_allclose(ours.predict(inputs), theirs.fit(inputs, noise).predict(inputs))
+
+
+def test_scaling_is_min_max_with_constants_at_zero():
+    assert_allclose(Scaling.to_range(X).apply(2 * X), MinMaxScaler((-1, 1)).fit(X).transform(2 * X))
+    assert Scaling.to_range(np.full((3, 1), 7.0)).apply(np.array([[9.0]])) == 0
+
+
+def test_size_search_picks_by_validation_and_ties_go_to_the_smaller():
+    best, table = search_size(MLP(optimizer="lm", random_state=0), X, Y, sizes=[(1,), (4,)])
+    assert best.hidden == (4,)
+    assert table["weights"].tolist() == [5, 17]
+    assert (
+        search_size(RBF(iterations=2, random_state=0), X, np.ones(150), sizes=[6, 2, 4])[0].units
+        == 2
+    )

@@ -1,0 +1,230 @@
+"""A few invented lines in each publisher's layout."""
+
+import numpy as np
+import pytest
+from made_up import gauges, values
+
+import ombros
+from ombros import RecordError
+from ombros.records.dataset import listed
+
+TWELVE = range(1, 13)
+
+
+def flagged(records):
+    return ombros.check(records)["flagged"].iloc[0]
+
+
+def dly(month, element, days):
+    blocks = "".join(f"{days.get(day, '-9999   '):>8}" for day in range(1, 32))
+    return f"XX0000000012001{month:02d}{element}{blocks}\n"
+
+
+def test_ghcn_daily(read):
+    wet = dict.fromkeys(range(1, 31), "10   ")
+    text = dly(2, "PRCP", {day: wet[day] for day in range(1, 29)}) + dly(2, "SNOW", wet)
+    text += dly(4, "PRCP", wet | {3: "99 X "}) + dly(6, "PRCP", wet | {3: "0P  "})
+    text += (
+        dly(9, "PRCP", {day: wet[day] for day in range(4, 31)})
+        + dly(9, "MDPR", {3: "55   "})
+        + dly(9, "DAPR", {3: "3   "})
+    )
+    text += dly(2, "TMAX", dict.fromkeys(range(1, 29), "150   ")) + dly(
+        2, "TMIN", dict.fromkeys(range(1, 29), "-50   ")
+    )
+    records = read(text, "any.name")
+    assert values(records) == {"2001-02": 28, "2001-09": 32.5}
+    assert values(records, variable="temp") == {"2001-02": 5}
+    assert flagged(records) == "1 accumulated"
+    with pytest.raises(RecordError, match="truncated"):
+        read(text[:-60])
+
+
+def test_ghcn_by_station_and_access_csv(read):
+    by_station = "".join(f"XX000000001,200102{day:02d},PRCP,25,,,7,\n" for day in range(1, 29))
+    assert values(read(by_station)) == {"2001-02": 70}
+    header = '"STATION","DATE","PRCP","PRCP_ATTRIBUTES"\n'
+    access = header + "".join(
+        f'"XX000000001","2001-02-{day:02d}","   25",",,7"\n' for day in range(1, 29)
+    )
+    assert values(read(access)) == {"2001-02": 70}
+    ordered = access.replace("   25", "0.10")
+    with pytest.raises(RecordError, match="--units"):
+        read(ordered)
+    assert values(read(ordered, units="in")) == {"2001-02": 71.12}
+
+
+def test_gsom_needs_its_unit_and_gsod_is_refused(read):
+    text = 'STATION,DATE,LATITUDE,LONGITUDE,PRCP,PRCP_ATTRIBUTES\nXX000000001,2001-02,5,6,2.0,"3,,,W"\nXX000000001,2001-03,5,6,0.0,",T,,W"\n'
+    with pytest.raises(RecordError, match="--units"):
+        read(text)
+    records = read(text, units="in")
+    assert values(records) == {"2001-02": 50.8, "2001-03": 0}
+    assert (flagged(records), records["lon"].item()) == ("1 trace, 1 days missing", 6)
+    with pytest.raises(RecordError, match="GSOD"):
+        read("STATION,DATE,PRCP,FRSHTT\n1,2001-01-01,99.99,0\n")
+
+
+def test_ghcn_monthly(read):
+    line = 'XX000000001,    "A, PLACE",  25.3000,   55.5000,    34.0,{},{:>6},{},{},R,105771\n'
+    records = read(
+        line.format(200101, 104, "B", " ")
+        + line.format(200102, -1, " ", " ")
+        + line.format(200103, 7, " ", "K")
+    )
+    assert values(records) == {"2001-01": 10.4, "2001-02": 0}
+    assert (flagged(records), records["lat"].item()) == ("1 trace, 1 days missing", 25.3)
+    assert values(read("1016035500002001  104-8888" + "-9999" * 10 + "\n")) == {
+        "2001-01": 10.4,
+        "2001-02": 0,
+    }
+
+
+def test_met_office_takes_the_value_under_the_rain_heading(read):
+    records = read(
+        "Nowhere\nLocation: 4509E 2072N, Lat 51.761 Lon -1.262, 63 metres amsl\n"
+        "   yyyy  mm   tmax    tmin      af    rain     sun\n"
+        "              degC    degC    days      mm   hours\n"
+        "   1900   1    8.0     2.0       4    62.8     ---\n"
+        "   1900   2   12.0     6.0           135.0    52.5\n"
+        "   1900   3    ---     ---     ---     ---    99.0#\n"
+        "   1900   4    9.0*    3.0       0    10.0*   80.0#  Provisional\n"
+        "   1900   5    9.0     3.0       0   152.0Change to a new site\n"
+        "Site Closed\n"
+    )
+    assert values(records) == {"1900-01": 62.8, "1900-02": 135, "1900-04": 10, "1900-05": 152}
+    assert values(records, variable="temp")["1900-02"] == 9
+    assert (records["station"].item(), records["lon"].item()) == ("Nowhere", -1.262)
+    assert flagged(records) == "1 estimated, 1 provisional"
+
+
+def test_bom_monthly(read):
+    text = "Product code,Station number,Year,Month,Monthly Precipitation Total (millimetres),Quality\nIDCJAC0001,009021,2001,01,5.5,Y\nIDCJAC0001,009021,2001,03,7,N\n"
+    records = read(text)
+    assert (records["station"].item(), values(records), flagged(records)) == (
+        "009021",
+        {"2001-01": 5.5, "2001-03": 7},
+        "1 provisional",
+    )
+    wide = (
+        "Product code,Station Number,Year,Jan,Feb,Mar,Apr,May,Jun,Jul,Aug,Sep,Oct,Nov,Dec,Annual\nIDCJAC0001,009021,2001,5.5"
+        + ",null" * 12
+    )
+    assert values(read(wide)) == {"2001-01": 5.5}
+    with pytest.raises(RecordError, match="rainfall products"):
+        read(text.replace("0001", "0002"))
+
+
+def test_bom_daily_accumulations(read):
+    special = {(1, 10): ",,", (1, 11): "9,2,Y", (2, 28): ",,", (3, 1): "6,2,Y"}
+    text = "Product code,Bureau of Meteorology station number,Year,Month,Day,Rainfall amount (millimetres),Period over which rainfall was measured (days),Quality\n"
+    for month, length in ((1, 31), (2, 28), (3, 31)):
+        text += "".join(
+            f"IDCJAC0009,009021,2001,{month},{day},{special.get((month, day), '1,,Y')}\n"
+            for day in range(1, length + 1)
+        )
+    assert values(read(text)) == {"2001-01": 38}
+    assert values(read(text, split_totals=True)) == {"2001-01": 38, "2001-02": 30, "2001-03": 33}
+
+
+def test_dwd_prefers_the_historical_file(tmp_path):
+    def write(name, years, rain):
+        rows = "".join(
+            f"   44;{y}{m:02d}01;{y}{m:02d}28;  3.5;  {rain};  1.0;eor\n"
+            for y in years
+            for m in TWELVE
+        )
+        (tmp_path / name).write_text(
+            "STATIONS_ID;MESS_DATUM_BEGINN;MESS_DATUM_ENDE;MO_TT;MO_RR;MX_RS;eor\n" + rows
+        )
+
+    write("historical.txt", [2000, 2001, 2002], 50)
+    write("recent.txt", [2002, 2003], 51)
+    (tmp_path / "Metadaten.txt").write_text("Stations_id;Stationshoehe\n44;10\n")
+    found = values(ombros.read(tmp_path))
+    assert (found["2002-12"], found["2003-01"]) == (50, 51)
+
+
+def test_nasa_power_rates_and_totals(read):
+    def text(*rows):
+        return (
+            "-BEGIN HEADER-\nLocation: Latitude  0.5   Longitude 117.5\nThe value for missing source data: -999\n"
+            "PRECTOTCORR     MERRA-2 Precipitation Corrected (mm/day)\n-END HEADER-\n"
+            "PARAMETER,YEAR,JAN,FEB,MAR,APR,MAY,JUN,JUL,AUG,SEP,OCT,NOV,DEC,ANN\n"
+        ) + "".join(f"{name},2004,{a},{b}{',-999' * 11}\n" for name, a, b in rows)
+
+    records = read(text(("T2M", 25, 26), ("PRECTOTCORR", 2, 1)))
+    assert (values(records), records["lon"].item()) == ({"2004-01": 62, "2004-02": 29}, 117.5)
+    assert "not a gauge" in listed(records, "sources")[0]["format"]
+    assert (
+        values(read(text(("PRECTOTCORR_SUM", 62.1, 29), ("PRECTOTCORR", 2, 1))))["2004-01"] == 62.1
+    )
+    with pytest.raises(RecordError, match="adds up to"):
+        read(text(("PRECTOTCORR_SUM", 1240, 580), ("PRECTOTCORR", 2, 1)))
+    with pytest.raises(RecordError, match="climatology"):
+        read(text().replace("Location", "Climatologies\nLocation"))
+
+
+def test_cpt_stations(read):
+    text = (
+        "xmlns:cpt=http://iri.columbia.edu/CPT/v10/\ncpt:nfields=1\n"
+        "cpt:field=prcp, cpt:nrow=2, cpt:ncol=2, cpt:row=T, cpt:col=station, cpt:units=inches, cpt:missing=-77.769999999999996\n"
+        "\tNEW TOWN\t002\ncpt:Y\t42\t43\ncpt:X\t-73\t-74\n1960-06\t1.0\t-77.77\n1961-06\t2.0\t0.5\n"
+    )
+    records = read(text)
+    assert (values(records, 0), values(records, 1)) == (
+        {"1961-06": 12.7},
+        {"1960-06": 25.4, "1961-06": 50.8},
+    )
+    assert records["lat"].values.tolist() == [43, 42]
+    assert "only June" in listed(records, "notes")[0]
+    with pytest.raises(RecordError, match="seasons"):
+        read(text.replace("-06", "-06/09"))
+    with pytest.raises(RecordError, match="truncated"):
+        read(text[:-5])
+
+
+@pytest.mark.parametrize(
+    "rows",
+    ["2001 1 2" + " -999.9" * 10, "2001 1 1\n2001 2 2\n2001 3 3e33", "2001.0000 1\n2001.0833 2"],
+)
+def test_climate_explorer(read, rows):
+    records = read(
+        f"# <a href=x>made up</a>\n# prcp [mm/day] rain\n# coordinates: 52.10N, 5.18E\n{rows}\n"
+    )
+    assert (values(records), records["lat"].item()) == ({"2001-01": 31, "2001-02": 56}, 52.1)
+
+
+@pytest.mark.parametrize(
+    ("text", "delay"),
+    [
+        (" 1980 1980\n 1980 -1.5 0.5" + " -9.9" * 10 + "\n -9.9\n Some index\n", 0),
+        (" 1980 1980\n 1980 -1.5 0.5" + " -99.9" * 10 + "\n -99.9\n ONI from CPC\n", 1),
+        (
+            "Date, DMI  missing value -9999 https://example.org/\n1980-01-01, -1.5\n1980-02-01, 0.5\n1980-03-01,-9999.000\n",
+            0,
+        ),
+        (" SEAS  YR   TOTAL   ANOM\n  DJF 1980  24.72  -1.5\n  JFM 1980  25.17  0.5\n", 1),
+        ("SEAS YR ANOM\nDJF 1980 -1.5\nJFM 1980 0.5\n", 1),
+        ("# Nino3.4 [K] index\n 1980.0000 -1.5\n 1980.0834 0.500000E+00\n", 0),
+        ("An index\nYear;Month;SOI\n1980;Jan;-1,5\n1980;Feb;0,5\n1980;Mar;-999\n", 0),
+    ],
+)
+def test_indices_keep_negative_values_and_their_delay(tmp_path, text, delay):
+    (tmp_path / "index.txt").write_text(text)
+    records = ombros.read(gauges(1, 1), predictors=tmp_path / "index.txt")
+    assert (values(records, variable="predictors"), records["delay"].item()) == (
+        {"1980-01": -1.5, "1980-02": 0.5},
+        delay,
+    )
+
+
+def test_a_value_known_ahead_is_filed_under_its_origin(tmp_path):
+    (tmp_path / "model.csv").write_text(
+        "station,date,lead,seas\nS01,1981-02,2,7\nS01,1980-05,1,3\n"
+    )
+    ahead = ombros.read(gauges(2, 1), known_ahead=tmp_path / "model.csv")["known_ahead_seas"].values
+    assert np.argwhere(np.isfinite(ahead)).tolist() == [[1, 0, 3], [1, 1, 11]]
+    (tmp_path / "model.csv").write_text("date,lead,seas\n1980-05,0,3\n")
+    with pytest.raises(RecordError, match="from 1"):
+        ombros.read(gauges(2, 1), known_ahead=tmp_path / "model.csv")

@@ -1,0 +1,117 @@
+import os
+import socket
+import subprocess
+import sys
+import time
+
+import distributed
+import psutil
+import pytest
+from made_up import TINY, gauges, places
+
+import ombros
+from ombros.workflows import passes
+
+TABLE = gauges(18, 9)
+OPTIONS = TINY | {"leads": 1, "locations": places(TABLE)}
+
+
+@pytest.fixture(scope="module")
+def expected():
+    return ombros.forecast(TABLE, **OPTIONS)
+
+
+def same(run, other):
+    return all(run.table(name).equals(other.table(name)) for name in other.table_names)
+
+
+def test_the_seed_alone_fixes_the_result(expected):
+    assert same(
+        ombros.forecast(TABLE.sample(frac=1, random_state=0), **OPTIONS | {"jobs": 2}), expected
+    )
+    assert not ombros.forecast(TABLE, **OPTIONS, seed=1).hindcast.equals(expected.hindcast)
+
+
+def killing(victim):
+    """A progress callback that kills a worker once the first job is done."""
+    killed = []
+
+    def progress(stage, done, total):
+        if done == 1 and not killed:
+            killed.append(victim())
+            psutil.Process(killed[0]).kill()
+
+    return progress, killed
+
+
+def test_killing_a_local_worker_loses_nothing(expected):
+    progress, killed = killing(
+        lambda: next(
+            p.pid for p in psutil.Process().children() if "LokyProcess" in " ".join(p.cmdline())
+        )
+    )
+    assert same(ombros.forecast(TABLE, **OPTIONS | {"jobs": 2}, progress=progress), expected)
+    assert killed
+
+
+def test_a_dask_cluster_gives_the_same_result_even_if_a_worker_dies(expected):
+    options = {
+        "n_workers": 2,
+        "threads_per_worker": 1,
+        "host": "127.0.0.1",
+        "dashboard_address": "127.0.0.1:0",
+    }
+    with distributed.LocalCluster(**options) as cluster, distributed.Client(cluster) as client:
+        progress, killed = killing(lambda: min(client.run(os.getpid).values()))
+        assert same(
+            ombros.forecast(
+                TABLE, **OPTIONS, scheduler=cluster.scheduler_address, progress=progress
+            ),
+            expected,
+        )
+        assert killed
+        assert cluster.scheduler.n_tasks >= 6
+
+
+def test_an_unreachable_scheduler_is_a_clear_error():
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        with pytest.raises(ombros.RunError, match="No Dask scheduler"):
+            ombros.forecast(TABLE, scheduler=f"tcp://127.0.0.1:{closed.getsockname()[1]}")
+
+
+def test_a_killed_run_resumes_without_redoing_work_or_reusing_stale_work(tmp_path, monkeypatch):
+    table, out = gauges(2, 24), tmp_path / "out"
+    table.to_csv(tmp_path / "rain.csv", index=False)
+    code = (
+        "import ombros, sys, time\n"
+        "ombros.forecast(sys.argv[1], out=sys.argv[2], method='linear', leads=1, jobs=1,\n"
+        "                progress=lambda stage, done, total: done == 3 and time.sleep(600))"
+    )
+    with subprocess.Popen([sys.executable, "-c", code, tmp_path / "rain.csv", out]) as process:
+        while process.poll() is None and len(list(out.glob(".ombros-work/*.npz"))) < 3:
+            time.sleep(0.1)
+        process.kill()
+    saved = {path: path.read_bytes() for path in out.glob(".ombros-work/*.npz")}
+    calls, original = [], passes.walk
+
+    def walk(*arguments):
+        calls.append(arguments)
+        return original(*arguments)
+
+    def repeat(source, **changes):
+        calls.clear()
+        (out / ".ombros-work").mkdir(exist_ok=True)
+        for path, data in saved.items():
+            path.write_bytes(data)
+        return ombros.forecast(
+            source, **{"out": out, "method": "linear", "leads": 1, "jobs": 1} | changes
+        ), len(calls)
+
+    monkeypatch.setattr(passes, "walk", walk)
+    resumed, redone = repeat(tmp_path / "rain.csv")
+    fresh, jobs = repeat(table, out=None)
+    assert redone == jobs - 3
+    assert same(resumed, fresh)
+    assert repeat(table.assign(rain=table["rain"].mask(table.index == 3, 1.0)))[1] == jobs
+    assert repeat(table, seed=1)[1] == jobs
