@@ -20,7 +20,7 @@ def normal(month):
 
 
 def gauges(stations=3, years=12, seed=0, signal=0.0, start=1980):
-    """Seasonal gamma noise. ``signal`` is a monthly series of log factors shared by the stations."""
+    """Seasonal gamma noise. ``signal`` is monthly log factors that the stations share."""
     rng, length = np.random.default_rng(seed), 12 * years
     names = [f"S{n:02d}" for n in range(stations)] if isinstance(stations, int) else stations
     shared = rng.gamma(8, 1 / 8, length) * np.exp(signal)

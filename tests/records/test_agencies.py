@@ -55,7 +55,10 @@ def test_ghcn_by_station_and_access_csv(read):
 
 
 def test_gsom_needs_its_unit_and_gsod_is_refused(read):
-    text = 'STATION,DATE,LATITUDE,LONGITUDE,PRCP,PRCP_ATTRIBUTES\nXX000000001,2001-02,5,6,2.0,"3,,,W"\nXX000000001,2001-03,5,6,0.0,",T,,W"\n'
+    text = (
+        'STATION,DATE,LATITUDE,LONGITUDE,PRCP,PRCP_ATTRIBUTES\nXX000000001,2001-02,5,6,2.0,"3,,,'
+        'W"\nXX000000001,2001-03,5,6,0.0,",T,,W"\n'
+    )
     with pytest.raises(RecordError, match="--units"):
         read(text)
     records = read(text, units="in")
@@ -99,7 +102,10 @@ def test_met_office_takes_the_value_under_the_rain_heading(read):
 
 
 def test_bom_monthly(read):
-    text = "Product code,Station number,Year,Month,Monthly Precipitation Total (millimetres),Quality\nIDCJAC0001,009021,2001,01,5.5,Y\nIDCJAC0001,009021,2001,03,7,N\n"
+    text = (
+        "Product code,Station number,Year,Month,Monthly Precipitation Total (millimetres),Quality\n"
+        "IDCJAC0001,009021,2001,01,5.5,Y\nIDCJAC0001,009021,2001,03,7,N\n"
+    )
     records = read(text)
     assert (records["station"].item(), values(records), flagged(records)) == (
         "009021",
@@ -107,9 +113,9 @@ def test_bom_monthly(read):
         "1 provisional",
     )
     wide = (
-        "Product code,Station Number,Year,Jan,Feb,Mar,Apr,May,Jun,Jul,Aug,Sep,Oct,Nov,Dec,Annual\nIDCJAC0001,009021,2001,5.5"
-        + ",null" * 12
-    )
+        "Product code,Station Number,Year,Jan,Feb,Mar,Apr,May,Jun,Jul,Aug,Sep,Oct,Nov,Dec,"
+        "Annual\nIDCJAC0001,009021,2001,5.5"
+    ) + ",null" * 12
     assert values(read(wide)) == {"2001-01": 5.5}
     with pytest.raises(RecordError, match="rainfall products"):
         read(text.replace("0001", "0002"))
@@ -117,7 +123,10 @@ def test_bom_monthly(read):
 
 def test_bom_daily_accumulations(read):
     special = {(1, 10): ",,", (1, 11): "9,2,Y", (2, 28): ",,", (3, 1): "6,2,Y"}
-    text = "Product code,Bureau of Meteorology station number,Year,Month,Day,Rainfall amount (millimetres),Period over which rainfall was measured (days),Quality\n"
+    text = (
+        "Product code,Bureau of Meteorology station number,Year,Month,Day,Rainfall amount "
+        "(millimetres),Period over which rainfall was measured (days),Quality\n"
+    )
     for month, length in ((1, 31), (2, 28), (3, 31)):
         text += "".join(
             f"IDCJAC0009,009021,2001,{month},{day},{special.get((month, day), '1,,Y')}\n"
@@ -148,7 +157,8 @@ def test_dwd_prefers_the_historical_file(tmp_path):
 def test_nasa_power_rates_and_totals(read):
     def text(*rows):
         return (
-            "-BEGIN HEADER-\nLocation: Latitude  0.5   Longitude 117.5\nThe value for missing source data: -999\n"
+            "-BEGIN HEADER-\nLocation: Latitude  0.5   Longitude 117.5\nThe value for missing "
+            "source data: -999\n"
             "PRECTOTCORR     MERRA-2 Precipitation Corrected (mm/day)\n-END HEADER-\n"
             "PARAMETER,YEAR,JAN,FEB,MAR,APR,MAY,JUN,JUL,AUG,SEP,OCT,NOV,DEC,ANN\n"
         ) + "".join(f"{name},2004,{a},{b}{',-999' * 11}\n" for name, a, b in rows)
@@ -168,7 +178,8 @@ def test_nasa_power_rates_and_totals(read):
 def test_cpt_stations(read):
     text = (
         "xmlns:cpt=http://iri.columbia.edu/CPT/v10/\ncpt:nfields=1\n"
-        "cpt:field=prcp, cpt:nrow=2, cpt:ncol=2, cpt:row=T, cpt:col=station, cpt:units=inches, cpt:missing=-77.769999999999996\n"
+        "cpt:field=prcp, cpt:nrow=2, cpt:ncol=2, cpt:row=T, cpt:col=station, cpt:units=inches, "
+        "cpt:missing=-77.769999999999996\n"
         "\tNEW TOWN\t002\ncpt:Y\t42\t43\ncpt:X\t-73\t-74\n1960-06\t1.0\t-77.77\n1961-06\t2.0\t0.5\n"
     )
     records = read(text)
@@ -201,7 +212,10 @@ def test_climate_explorer(read, rows):
         (" 1980 1980\n 1980 -1.5 0.5" + " -9.9" * 10 + "\n -9.9\n Some index\n", 0),
         (" 1980 1980\n 1980 -1.5 0.5" + " -99.9" * 10 + "\n -99.9\n ONI from CPC\n", 1),
         (
-            "Date, DMI  missing value -9999 https://example.org/\n1980-01-01, -1.5\n1980-02-01, 0.5\n1980-03-01,-9999.000\n",
+            (
+                "Date, DMI  missing value -9999 https://example.org/\n1980-01-01, -1.5\n"
+                "1980-02-01, 0.5\n1980-03-01,-9999.000\n"
+            ),
             0,
         ),
         (" SEAS  YR   TOTAL   ANOM\n  DJF 1980  24.72  -1.5\n  JFM 1980  25.17  0.5\n", 1),

@@ -57,8 +57,8 @@ def test_random_records_read_back_from_every_layout(
     read, repeat, seed, layout, marks, spelling, gap, title, saving
 ):
     rng, names = np.random.default_rng([seed, repeat]), ["009021", "NA", "São João, Sé"]
-    rain = np.where(rng.random((3, 36)) < 0.1, np.nan, rng.gamma(1, 300, (3, 36)).round(1))
-    rain[0, [0, -1]] = 0
+    rain = np.where(rng.random((3, 36)) < 0.1, np.nan, rng.gamma(0.4, 300, (3, 36)).round(seed % 4))
+    rain[0, [0, -1]] = 0.5
     when = pd.date_range("1999-01", periods=36, freq="MS")
     long = pd.DataFrame(
         {
@@ -101,6 +101,8 @@ def test_random_records_read_back_from_every_layout(
         ("date,rain,unit\n2000-01,2,cm\n", {"2000-01": 20}),
         ("date,precip_mm_day\n2000-02,2\n2000-03,-99.9\n", {"2000-02": 58}),
         ("date,rain (0.1 mm)\n2000-01,25\n", {"2000-01": 2.5}),
+        ("date;rain\n2000-01;0,254\n2000-02;1,016\n", {"2000-01": 0.254, "2000-02": 1.016}),
+        ("date,Windsor,Lat Phrao\n2000-01,1,2\n", {"2000-01": 2}),
         ("date,mm\n2000-01,25\n", {"2000-01": 25}),
         ("date,rain_days,rain,notes\n2000-01,9,25,wet\n", {"2000-01": 25}),
         ('date,rain\n2000-01,"1,234"\n2000-02,5.5\n', {"2000-01": 1234, "2000-02": 5.5}),
@@ -179,6 +181,7 @@ def test_a_water_year_that_names_both_years_needs_no_option(read):
     [
         ("", "is empty"),
         ("date,rain\n", "no data rows"),
+        (f"Mean temperature\nyear,{MONTHS}\n2000,{TWELVE}\n", "holds temperature"),
         ("2000-01,5\n2000-02,6\n", "no header"),
         ("date,temp,humidity\n2000-01,5,80\n", "no rainfall column"),
         ("date,rain\n2000-01,1\n2000-01,2\n", r"1 \(.*line 2\) and 2 \(.*line 3\)"),
@@ -219,6 +222,21 @@ def test_a_water_year_that_names_both_years_needs_no_option(read):
 def test_bad_input_is_refused_with_its_cause(read, text, message):
     with pytest.raises(RecordError, match=message):
         read(text)
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        ("Luë Vünî-Daçdügî", "utf-8"),
+        ("Viçosa do Ceará", "cp1252"),
+        ("München", "cp1252"),
+        ("Ñuñoa", "cp1252"),
+        ("Besançon", "cp1252"),
+        ("تبریز", "utf-16"),
+    ],
+)
+def test_names_survive_their_encoding(read, name, encoding):
+    assert read(gauges([name], 3).to_csv(index=False).encode(encoding))["station"].item() == name
 
 
 def test_limits_apply_to_unpacked_size_and_stations(read, monkeypatch, tmp_path):

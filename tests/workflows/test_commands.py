@@ -49,7 +49,8 @@ def test_the_demo_writes_the_documented_files_and_repeats_from_its_settings(here
     shared = f"station,method,origin,target,lead,mean,{QUANTILES},normal,p_below,p_near,p_above"
     assert (headers["forecast"], headers["hindcast"]) == (f"{shared},verdict", f"{shared},observed")
     assert headers["scores"].startswith(
-        "station,method,lead,n,mae,rmse,nse,pbias,rsr,r2,msss,crpss,crpss_low,crpss_high,rpss,cover80,verdict"
+        "station,method,lead,n,mae,rmse,nse,pbias,rsr,r2,msss,crpss,crpss_low,crpss_high,rpss,"
+        "cover80,verdict"
     )
     forecast = pd.read_csv("ombros-out/forecast.csv")
     assert forecast["target"].tolist() == ["1998-01", "1998-02", "1998-03"] * 12
@@ -127,7 +128,10 @@ def test_check_prints_a_table_that_reads_back(here, capsys):
 
 
 def test_help_imports_nothing_numerical():
-    code = "import sys, ombros.cli\ntry: ombros.cli.main(['forecast', '--help'])\nfinally: print('numpy' in sys.modules)"
+    code = (
+        "import sys, ombros.cli\ntry: ombros.cli.main(['forecast', '--help'])\nfinally: "
+        "print('numpy' in sys.modules)"
+    )
     printed = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, encoding="utf-8", check=True
     ).stdout

@@ -1,1 +1,1 @@
-"""The forward walk, whose last step is the forecast, and its verification. Only here is time cut."""
+"""The forward walk, whose last step is the forecast, and its verification."""

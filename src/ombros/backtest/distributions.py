@@ -97,7 +97,7 @@ class Distributions:
         )
         weights[target] = blend
         served = np.flatnonzero((block.origins >= refit) & (block.origins < refit + 12))
-        cells = np.ix_(target, served)
+        cells = np.ix_(np.array(target), served)
         ready = self.state[cells] == State.READY
         variable = block.history.variable
         never_negative = (gaps.filled(past.values).min(axis=1) >= 0) & (not variable.is_signed)

@@ -187,7 +187,7 @@ class _Judge:
         # The network is the mean of the stations that have a verdict.
         judged = scores[:, 0, 0] >= bootstrap.FEWEST_MONTHS
         plain = scores[judged][..., : len(verify.POINT)]
-        # In a season, a station counts by its stake in it, or a rainless season's ratios would rule.
+        # A station counts by its stake in a season, or the ratios of rainless ones would rule.
         stakes = np.stack([verification.stakes(period) for period in periods], axis=1)[judged]
         shares = gaps.ratio(stakes, stakes[:, :1], 0)[..., None]
         return {

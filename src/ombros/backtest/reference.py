@@ -22,7 +22,8 @@ def from_earlier_years(
     """A statistic of the totals over ``length`` months that end in each target's calendar month.
 
     Only years before the target's are used, and at a lead of up to 12 its origin knows them all.
-    The statistic maps (station, 12, year) to (station, 12, ...); the result is (station, *targets, ...).
+    The statistic maps (station, 12, year) to (station, 12, ...).
+    The result is (station, *targets, ...).
     """
     yearly = months.by_year(gaps.running_total(history.values, length)).swapaxes(1, 2)
     year, month = np.divmod(targets - history.start, 12)

@@ -123,7 +123,7 @@ class Verification:
         )
 
     def stakes(self, period: Period) -> np.ndarray:
-        """(station, score): the reference loss in the period; for ROC and reliability, the months."""
+        """(station, score): the period's reference loss; for ROC and reliability, its months."""
         references = np.stack([theirs + 0 * ours for ours, theirs in self.losses.values()], axis=-1)
         counts = np.isfinite(self.observed)[..., None] * np.ones(len(RESAMPLED) - len(self.losses))
         return period.yearly(np.concatenate([references, counts], axis=-1)).sum(axis=1)

@@ -12,7 +12,10 @@ from ombros.settings import Settings
 GROUPS = {
     "Input": "demo locations boundary predictors delay known_ahead variable start end only",
     "Work": "method methods leads test_from exceed catchment excel search seeds wet_threshold",
-    "Reading files": "units rain_column wide missing exclude max_missing_days split_totals date_order decimal water_year",
+    "Reading files": (
+        "units rain_column wide missing exclude max_missing_days split_totals date_order decimal "
+        "water_year"
+    ),
     "Training": "population iterations optimizer_options published eemd_trials",
     "Running": "seed jobs scheduler",
 }

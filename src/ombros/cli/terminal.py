@@ -16,7 +16,7 @@ from rich.text import Text
 
 from ombros.formatting import write_csv
 from ombros.records import dataset, summary, wording
-from ombros.records.general import variable_name
+from ombros.records.other_series import variable_name
 from ombros.records.reader import load
 from ombros.settings import Settings
 
@@ -40,7 +40,8 @@ def _show(frame: pd.DataFrame) -> None:
 @contextlib.contextmanager
 def _progress() -> Iterator[Any]:
     """Bars on a terminal; in a log, a line for each quarter of a stage."""
-    console, seen = Console(stderr=True), {}
+    console = Console(stderr=True)
+    seen: dict[str, Any] = {}
     columns = (
         *rich.progress.Progress.get_default_columns()[:2],
         rich.progress.MofNCompleteColumn(),

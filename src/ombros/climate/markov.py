@@ -32,7 +32,10 @@ class Chain:
         if not (dry or wet):
             return "no two consecutive months"
         if not (dry and wet):
-            return f"no transition from a {'wet' if dry else 'dry'} month: the threshold is uninformative"
+            return (
+                f"no transition from a {'wet' if dry else 'dry'} month: the threshold is "
+                "uninformative"
+            )
         return "neither state was ever left" if np.isnan(self.steady_wet) else ""
 
     def chance_wet_after(self, wet: float) -> float:

@@ -79,7 +79,7 @@ def calibrate(
         (filled(abs(values)) * real * (filled(width) if amount else 1)).sum()
         for values in (errors, plain)
     ]
-    errors = np.where(real, errors, errors * (1 + trust * (ratio(*sizes, 1) - 1)))
+    errors = np.where(real, errors, errors * (1 + trust * (ratio(sizes[0], sizes[1], 1) - 1)))
     if not amount:
         errors = errors - gaps.mean(errors)[..., None]
     pooled = _pooled(errors, width[..., 0] if amount else np.ones(normal.shape[:-1]))

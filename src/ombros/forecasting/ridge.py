@@ -1,4 +1,4 @@
-"""The linear member: ridge regression pooled over neighbours, with penalties set by the evidence."""
+"""The linear member: ridge regression pooled over neighbours, with learned penalties."""
 
 from dataclasses import dataclass
 
@@ -36,7 +36,7 @@ class Ridge:
 
 
 def redundancy(errors: np.ndarray) -> float:
-    """The design effect of (station, month) errors with zeros in gaps: 1 if they are independent."""
+    """The design effect of (station, month) errors with zeros in gaps: 1 if independent."""
     return max(1.0, float(gaps.ratio((errors.sum(axis=0) ** 2).sum(), (errors**2).sum(), 1)))
 
 

@@ -14,7 +14,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-_L16 = "11111 12222 13333 14444 21234 22143 23412 24321 31342 32431 33124 34213 41423 42314 43241 44132"
+_L16 = (
+    "11111 12222 13333 14444 21234 22143 23412 24321 31342 32431 33124 34213 41423 42314 43241 "
+    "44132"
+)
 L16 = np.array([[int(level) - 1 for level in run] for run in _L16.split()])
 
 _POPULATION = {"population": (20, 40, 60, 80)}

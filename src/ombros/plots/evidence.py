@@ -149,7 +149,7 @@ def roc_curves(
 
 
 def _scored(run: Results, lead: int) -> tuple[dict[str, np.ndarray], np.ndarray]:
-    """Each method's scored hindcasts, with climatology's, and the observations: (station, origin)."""
+    """Each method's and climatology's hindcasts, and the scored observations."""
     data = run.dataset.sel(lead=lead)
     targets = months.from_dates(data["origin"].values) + lead
     scored = (data["state"].values == State.READY) & (

@@ -76,7 +76,9 @@ class _Map:
                 np.clip(900 / np.sqrt(self.located.sum()) / (3 if unit is None else 7), 9, 90)
             )
             known = np.isfinite(values)
-            self.ax.scatter(self.lon[~known], self.lat[~known], size / 3, GREY, "x", linewidths=0.6)
+            self.ax.scatter(
+                self.lon[~known], self.lat[~known], size / 3, GREY, marker="x", linewidths=0.6
+            )
             self.ax.scatter(
                 self.lon[known],
                 self.lat[known],

@@ -26,7 +26,7 @@ def scree(run: Results, station: str, *, scenario: str, ax: Axes | None = None) 
 
 
 def loadings(run: Results, station: str, *, scenario: str, ax: Axes | None = None) -> Axes:
-    """Each input's varimax loading on each retained component. Inputs that were kept are starred."""
+    """Each input's varimax loading on each retained component. Kept inputs are starred."""
     table = run.table("loadings").query("station == @station and scenario == @scenario")
     inputs = table.drop_duplicates("input")
     values = table["rotated"].to_numpy().reshape(len(inputs), -1)

@@ -78,7 +78,7 @@ def tercile_bars(
         strict=True,
     ):
         ax.barh(rows, np.nan_to_num(chance), 0.75, np.nan_to_num(left), color=colour, label=word)
-        for row in np.flatnonzero(chance >= 6):
+        for row in np.flatnonzero(chance >= 6).tolist():
             ink = INK if colour == NEAR else "white"
             ax.text(
                 left[row] + chance[row] / 2,
@@ -89,7 +89,7 @@ def tercile_bars(
                 color=ink,
             )
         left = left + chance
-    for row in np.flatnonzero(np.isnan(below)):
+    for row in np.flatnonzero(np.isnan(below)).tolist():
         ax.text(50, row, "dry season, terciles undefined", ha="center", va="center", color=GREY)
     ax.set_yticks(rows, [style.month_tick(run.origin + lead) for lead in data["lead"].values])
     ax.set(xlim=(0, 100), ylim=(len(rows) - 0.5, -0.5), xticks=[0, 33, 67, 100])

@@ -194,7 +194,7 @@ def wet_states(run: Results, station: str, *, ax: Axes | None = None) -> Axes:
 
 
 def study_skill(run: Results, *, scenario: str, ax: Axes | None = None) -> Axes:
-    """Each method's NSE in training and in the test, the mean over stations, beside climatology's."""
+    """Each method's NSE in training and in the test, the mean over stations."""
     table = run.table("scores").query("scenario == @scenario")
     means = table.pivot_table("nse", "method", "period", sort=False, dropna=False)[::-1]
     ax = style.axes(ax, f"Fit and forecast: {scenario}", "NSE")

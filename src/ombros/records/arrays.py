@@ -9,7 +9,7 @@ from ombros.records import dataset, headings
 from ombros.records.cells import find_cells
 from ombros.records.cf_field import Field
 from ombros.records.cf_time import time_steps
-from ombros.records.general import variable_name
+from ombros.records.other_series import variable_name
 from ombros.settings import Settings
 
 
@@ -100,6 +100,7 @@ def _variables(data: xr.Dataset, label: str, settings: Settings) -> dict[str, st
         or not (rain or wanted in others)
     ):
         raise RecordError(
-            f"{label}: which variable is the rainfall? Choose with --rain-column from: {', '.join(names)}."
+            f"{label}: which variable is the rainfall? Choose with --rain-column from: "
+            f"{', '.join(names)}."
         )
     return ({"rain": str(rain[0])} if rain else {}) | others

@@ -46,7 +46,7 @@ def at_points(records: xr.Dataset, table: Table) -> xr.Dataset:
     chosen = records.isel(station=index).drop_vars(["row", "column"])
     chosen.attrs = {name: value for name, value in chosen.attrs.items() if name != "ombros_grid"}
     located = {name: ("station", points[name].to_numpy()) for name in points}
-    return chosen.assign_coords(station=np.array(points.index, object), **located)
+    return chosen.assign_coords({"station": np.array(points.index, object), **located})
 
 
 @dataclass

@@ -13,9 +13,9 @@ import xarray as xr
 from ombros import months
 from ombros.errors import RecordError, SettingsError
 from ombros.records import limits
-from ombros.records.general import variable_name
 from ombros.records.headings import PLACE_ROLES
 from ombros.records.merge import Merger
+from ombros.records.other_series import variable_name
 from ombros.records.readings import Contents, Readings
 from ombros.settings import Settings
 
@@ -67,7 +67,9 @@ def _axis(parts: list[Readings]) -> np.ndarray:
         raise RecordError(
             f"{parts[0].label} holds no values: every one is empty or a missing code."
         )
-    limits.check(parts[0].label, np.ptp(used) // 12, limits.MOST_YEARS, "years from first to last")
+    limits.check(
+        parts[0].label, int(np.ptp(used)) // 12, limits.MOST_YEARS, "years from first to last"
+    )
     if len(used) > 1 and used[-1] - used[-2] > 60 and used[-1] // 12 > datetime.date.today().year:
         part = next(part for part in parts if used[-1] in part.month)
         raise RecordError(

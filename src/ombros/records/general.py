@@ -1,6 +1,5 @@
 """The general reader: a long table, a column per station, or a row per year."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,31 +8,11 @@ from ombros import months
 from ombros.errors import RecordError
 from ombros.records import headings, numbers, places, rainfall, units
 from ombros.records.header import is_number
+from ombros.records.other_series import other_series, variable_name
 from ombros.records.readings import Contents, Readings
-from ombros.records.table import Column, Table, fold, station_name
+from ombros.records.table import Column, NotATableError, Table, fold, station_name
 from ombros.records.timeline import Timeline, timeline
 from ombros.settings import Settings
-from ombros.variables import Variable
-
-_RESERVED = (
-    "station",
-    "time",
-    "date",
-    "flags",
-    "lead",
-    "predictors",
-    "predictor",
-    "delay",
-    "source",
-)
-
-
-def variable_name(heading: str) -> str:
-    """The name under which a column is stored and chosen."""
-    if headings.role(heading) in ("rain", "temp"):
-        return headings.role(heading)
-    name = fold(units.split(heading)[0]).replace(" ", "_")
-    return f"{name}_column" if name in (*_RESERVED, *headings.PLACE_ROLES) else name
 
 
 def stations_of(table: Table) -> tuple[list[str], np.ndarray]:
@@ -127,7 +106,14 @@ class _Reader:
             if rain is None
             else [self._rain(rain, self._mark([rain]), names, station, self.dated.month)]
         )
-        return "long", readings + list(self._others(rain, names, station))
+        readings += other_series(self.dated, rain, names, station, self.settings, self.notes)
+        unknown = [part.variable for part in readings if not headings.role(part.variable)]
+        if rain is not None and unknown and _station_column(self.table) is None:
+            self.notes.append(
+                f"{self.table.label}: '{rain.name}' is read as the rainfall, and "
+                f"{', '.join(unknown[:8])} as other series. If each is a station, give --wide."
+            )
+        return "long", readings
 
     def _rain_column(self) -> Column | None:
         if self.settings.rain_column:
@@ -145,9 +131,11 @@ class _Reader:
         return found[0] if found else None
 
     def _by_station(self) -> list[Readings]:
-        roles = ("", "rain", "value", "weather", "name") if self.settings.wide else ("",)
-        columns = [c for c in self.table.columns if c.name and headings.role(c.name) in roles]
-        # Station 1, Gauge A and so on have no role; a column that names stations makes a long table.
+        self._refuse_other_subject()
+        columns = [c for c in self.table.columns if c.name]
+        if not self.settings.wide:
+            columns = [c for c in columns if not headings.role(c.name)]
+        # A column of station names, or of other weather, means a long table that lacks its rain.
         measured = headings.having(self.table, "temp", "tmax", "tmin", "weather")
         if not columns or (not self.settings.wide and (_station_column(self.table) or measured)):
             what = (
@@ -176,6 +164,7 @@ class _Reader:
         ]
 
     def _by_month(self) -> list[Readings]:
+        self._refuse_other_subject()
         table = self.table
         if _station_column(table) is None:
             # The first column of words, whatever its heading, tells the stations apart.
@@ -201,6 +190,15 @@ class _Reader:
                     f"({differs.size} such rows). The months are used; check them."
                 )
         return readings
+
+    def _refuse_other_subject(self) -> None:
+        """Where no heading says "rain", believe a title or sheet name that says something else."""
+        said = [self.table.title, self.table.name if ", sheet '" in self.table.label else ""]
+        roles = {headings.role(word) for word in fold(" ".join(said)).split() if len(word) > 3}
+        if roles & {"temp", "tmax", "tmin"} and "rain" not in roles and not self.settings.wide:
+            raise NotATableError(
+                f"{self.table.label} holds temperature, by its title, and not rain."
+            )
 
     def _mark(self, columns: list[Column]) -> str | None:
         return numbers.decimal_mark(columns, self.table.separator, self.settings.decimal)
@@ -236,7 +234,8 @@ class _Reader:
     ) -> Readings:
         unit, day = self._unit(column), self.dated.day
         self.units_read.append(unit.name)
-        read = rainfall.amounts(column, mark, self.settings, self.notes)
+        share = 1 / (len(self.dated.by_month) or 1)
+        read = rainfall.amounts(column, mark, self.settings, self.notes, share)
         days = months.days_in(month) if day is None else None
         values, flags = rainfall.millimetres(column, read, unit, days)
         return Readings(
@@ -252,52 +251,3 @@ class _Reader:
             column.lines,
             self.dated.rows,
         )
-
-    def _others(
-        self, rain: Column | None, names: list[str], station: np.ndarray
-    ) -> Iterator[Readings]:
-        found: dict[str, tuple[Column, np.ndarray]] = {}
-        for column in self.table.columns:
-            name, role = variable_name(column.name), headings.role(column.name)
-            measures = role in ("", "temp", "tmax", "tmin", "weather") or name == self.wanted
-            if column is not rain and measures and name not in ("", "rain", *found):
-                values = self._other_values(column, name)
-                if not np.isnan(values).all():
-                    found[role if role in ("tmax", "tmin") else name] = column, values
-        if "temp" not in found and "tmax" in found and "tmin" in found:
-            found["temp"] = found["tmax"][0], (found["tmax"][1] + found["tmin"][1]) / 2
-        for name, (column, values) in found.items():
-            unit = "°C" if name in ("temp", "tmax", "tmin") else units.split(column.name)[1]
-            flags = np.zeros(len(values), np.uint8)
-            yield Readings(
-                column.label,
-                name,
-                unit,
-                names,
-                station,
-                self.dated.month,
-                self.dated.day,
-                values,
-                flags,
-                column.lines,
-                self.dated.rows,
-            )
-
-    def _other_values(self, column: Column, name: str) -> np.ndarray:
-        mark = self._mark([column])
-        if name == self.wanted and Variable(name).is_amount:
-            return rainfall.amounts(column, mark, self.settings, self.notes).values
-        if name == self.wanted:
-            values = numbers.strict(column, self.table.separator, self.settings.decimal)
-        else:
-            read = numbers.parse(column, mark or "point")
-            values = np.where(read.trace, np.nan, read.values)
-            if read.text.any() and not np.isnan(values).all():
-                row = int(read.text.argmax())
-                self.notes.append(
-                    f"{column.where(row)}: {column[row][:40]!r} is not a number, so it counts as "
-                    f"missing ({read.text.sum()} such cells)."
-                )
-        values = numbers.without_codes(values, self.settings.missing)
-        is_temperature = headings.role(column.name) in ("temp", "tmax", "tmin")
-        return units.to_celsius(values, column.name) if is_temperature else values

@@ -18,15 +18,30 @@ _NOT_A_VALUE = (
 
 # The first pattern that matches the whole folded heading gives its role.
 _ROLES = {
-    "year": r"years?|yr|yyyy|(water|hydrological) year|wy|anos?|annee|an|jahr|anno|jaar|tahun|سال|год|年",
-    "month": r"months?|month (name|no|num|number)|mon|mo|mm|mes|mois|monat|mese|maand|bulan|ماه|месяц|月",
+    "year": (
+        r"years?|yr|yyyy|(water|hydrological) year|wy|anos?|annee|an|jahr|anno|jaar|tahun|سال|год|年"
+    ),
+    "month": (
+        r"months?|month (name|no|num|number)|mon|mo|mm|mes|mois|monat|mese|maand|bulan|ماه|месяц|月"
+    ),
     "day": r"day|dd|dy|day of month|dia|jour|tag|giorno|dag|hari|روز|день|日",
     "day of year": r"doy|day of year|julian day",
-    "date": r"(\w+ )?dates?( .*)?|time|datetime|timestamp|period|year ?month|month ?year|yyyy ?mm( ?dd)?"
-    r"|ym|fecha|data|datum|tarikh|tanggal|tarih|تاریخ|дата|日期|target|valid time",
-    "lat": r"((station|gauge) )?(lat|latitud|latitude|breite|geo breite)( .*)?",
-    "lon": r"((station|gauge) )?(lon|long|lng|longitud|longitude|lange|geo lange)( (deg\w*|dd|e|w|east|west))*",
-    "elevation": r"((station|gauge) )?(elev|elevation|alt|altitude?|height|hohe)( (m|masl|ft|feet))?",
+    "date": (
+        r"(\w+ )?dates?( .*)?|time|datetime|timestamp|period|year ?month|month ?year|"
+        r"yyyy ?mm( ?dd)?"
+        r"|ym|fecha|data|datum|tarikh|tanggal|tarih|تاریخ|дата|日期|target|valid time"
+    ),
+    "lat": (
+        r"((station|gauge) )?(lat|latitud|latitude|breite|geo breite)( (deg\w*|dd|n|s|north|"
+        r"south))*"
+    ),
+    "lon": (
+        r"((station|gauge) )?(lon|long|lng|longitud|longitude|lange|geo lange)( (deg\w*|dd|e|w|"
+        r"east|west))*"
+    ),
+    "elevation": (
+        r"((station|gauge) )?(elev|elevation|alt|altitude?|height|hohe)( (m|masl|ft|feet))?"
+    ),
     "station": rf"({_STATION})s?( ?(id|code|no|nr|num|number))?",
     "name": rf"({_STATION}|{_AREA})s? ?name|name( of station)?|nombre|nome|nom|{_AREA}",
     "id": r"id|code|codigo|wmo( id)?",
@@ -38,11 +53,17 @@ _ROLES = {
     "rain": rf"(.* )?({_RAIN})(mm|in)?( .*)?|p( (mm|in))?",
     "tmax": r"t ?max( .*)?|(max\w* temp\w*|temp\w* max\w*)( .*)?",
     "tmin": r"t ?min( .*)?|(min\w* temp\w*|temp\w* min\w*)( .*)?",
-    "temp": r"((mean|avg|average|air|monthly) )*(temp|temperatur[ea]?|t ?mean|t ?avg|tas|t2m|suhu|دما)( .*)?"
-    r"|t( (c|f|degc))?",
+    "temp": (
+        r"((mean|avg|average|air|monthly) )*(temp|temperatur[ea]?|t ?mean|t ?avg|tas|t2m|suhu|"
+        r"دما)( .*)?"
+        r"|t( (c|f|degc))?"
+    ),
     "value": r"(values?|amount|valor|wert|obs|observed|observation)( .*)?|inches",
-    "weather": r"(.* )?(humidity|rh|wind\w*|pressure|sun|sunshine|radiation|snow\w*|evap\w*|pet|runoff"
-    r"|\w*flow|discharge|level|groundwater|dew ?point|cloud\w*)( .*)?",
+    "weather": (
+        r"(.* )?(humidity|rh|wind( ?speed)?|pressure|sun|sunshine|radiation|snow(fall)?|evap\w*|"
+        r"pet|runoff"
+        r"|(in|out|stream)?flow|discharge|level|groundwater|dew ?point|clouds?)( .*)?"
+    ),
 }
 _PATTERNS = {role: re.compile(pattern) for role, pattern in _ROLES.items()}
 
@@ -50,7 +71,8 @@ TIME_ROLES = ("date", "year", "month", "day", "day of year")
 NAME_ROLES = ("station", "name", "id")
 PLACE_ROLES = ("lat", "lon", "elevation")
 SUMMARY = re.compile(
-    r"(\w+ )?((sub)?totals?|sum|mean|average|avg|median|max\w*|min\w*|normal|annual|std\w*|sd|cv|count"
+    r"(\w+ )?((sub)?totals?|sum|mean|average|avg|median|max\w*|min\w*|normal|annual|std\w*|sd|cv|"
+    r"count"
     r"|media|promedio|moyenne|mittel\w*|summe|gesamt|jumlah|purata)( .*)?"
 )
 

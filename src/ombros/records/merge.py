@@ -151,7 +151,8 @@ class Merger:
         whole = (lacking <= self.settings.max_missing_days) & (flags < _VOID)
         if voided := ((count > 0) & (lacking > self.settings.max_missing_days)).sum():
             self.notes.append(
-                f"{voided} of {(count > 0).sum()} months of {like.variable} lack days, so they count "
+                f"{voided} of {(count > 0).sum()} months of {like.variable} lack days, so they "
+                "count "
                 "as missing. --max-missing-days N accepts months that lack up to N, and flags them."
             )
         flags[total > 0] &= ~np.uint8(Flag.TRACE)

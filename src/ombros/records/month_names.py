@@ -7,13 +7,13 @@ from babel.dates import get_month_names
 
 from ombros.records.table import fold
 
-LANGUAGES = "en es pt fr de it nl ms id tr sv nb da pl cs ro sw ru uk el ar fa hi".split()  # noqa: SIM905
+LANGUAGES = "en es pt fr de it nl ms id tr sv nb da pl cs ro sw ru uk el ar fa hi".split()
 _SOLAR_HIJRI = {
     fold(name)
     for name in (
         "farvardin ordibehesht khordad mordad shahrivar mehr aban azar bahman esfand "
         "فروردین اردیبهشت خرداد مرداد شهریور مهر آبان بهمن اسفند"
-    ).split()  # noqa: SIM905
+    ).split()
 }
 SOLAR_HIJRI_REFUSAL = (
     "is in the Solar Hijri calendar, whose months straddle two Gregorian months. "

@@ -14,8 +14,8 @@ _MISSING_WORDS = {"", "na", "n/a", "#n/a", "nan", "null", "none", "m", "missing"
 _TRACE_WORDS = {"t", "tr", "trace"}
 _EITHER_MARK = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _WITH_MARK = {
-    "point": re.compile(r"[-+]?(\d{1,3}([, ']\d{3})+|\d*)(\.\d*)?(e[-+]?\d+)?"),
-    "comma": re.compile(r"[-+]?(\d{1,3}([. ']\d{3})+|\d*)(,\d*)?(e[-+]?\d+)?"),
+    "point": re.compile(r"[-+]?([1-9]\d{0,2}([, ']\d{3})+|\d*)(\.\d*)?(e[-+]?\d+)?"),
+    "comma": re.compile(r"[-+]?([1-9]\d{0,2}([. ']\d{3})+|\d*)(,\d*)?(e[-+]?\d+)?"),
 }
 _TRACE, _TEXT, _AMBIGUOUS = 1, 2, 3
 
@@ -65,7 +65,10 @@ def parse(column: Column, mark: str | None = "plain") -> Numbers:
     kind = parsed[:, 1].astype(np.int8)[column.codes]
     column.refuse(
         kind == _AMBIGUOUS,
-        "may have a decimal mark or a thousands mark. Say which: --decimal point or --decimal comma.",
+        (
+            "may have a decimal mark or a thousands mark. Say which: --decimal point or --decimal "
+            "comma."
+        ),
     )
     return Numbers(parsed[:, 0][column.codes], kind == _TRACE, kind == _TEXT)
 

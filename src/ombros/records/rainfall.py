@@ -12,9 +12,12 @@ MOST_STRAY_SHARE = 0.01
 
 
 def amounts(
-    column: Column, mark: str | None, settings: Settings, notes: list[str]
+    column: Column, mark: str | None, settings: Settings, notes: list[str], share: float = 1.0
 ) -> numbers.Numbers:
-    """The values of a column that cannot be negative. A stray negative is a gap, and is reported."""
+    """The values of a column that cannot be negative. A stray negative is a reported gap.
+
+    ``share`` is how much of its series the column holds: a twelfth, in a table of years.
+    """
     read = numbers.parse(column, mark)
     column.refuse(read.text, "is not a number. Correct it, or leave the cell empty for a gap.")
     values = read.values
@@ -23,11 +26,11 @@ def amounts(
         suspect[numbers.is_code(values[suspect], (*numbers.MISSING_CODES, *settings.missing))]
     ] = np.nan
     stray = (values < 0) | np.isinf(values)
-    if stray.sum() > MOST_STRAY_SHARE * len(values):
+    if stray.sum() > MOST_STRAY_SHARE * len(values) / share:
         column.refuse(
             stray,
             f"is impossible, like {stray.sum()} of the column's {len(values)} values. "
-            f"If it marks a gap, give --missing={values[stray][0]:g}.",
+            f"Correct it or, if it marks a gap, give --missing={values[stray][0]:g}.",
         )
     notes.extend(
         f"{column.where(row)}: {column[row]} is impossible, so it counts as missing."

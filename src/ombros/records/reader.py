@@ -1,6 +1,5 @@
 """From what the user gave, files or objects, to records."""
 
-import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,8 +14,9 @@ from ombros.errors import RecordError, SettingsError
 from ombros.records import arrays, cells, dataset, formats, places, predictors
 from ombros.records.boundary import read_boundary
 from ombros.records.formats import netcdf
-from ombros.records.general import read_table, variable_name
+from ombros.records.general import read_table
 from ombros.records.header import with_header
+from ombros.records.other_series import variable_name
 from ombros.records.readings import Contents
 from ombros.records.sheets import frame_table, sheets
 from ombros.records.source import Source, sources
@@ -97,7 +97,7 @@ class _Loader:
 
     def _paths(self, option: str) -> list[Path]:
         named = getattr(self.settings, option)
-        return [named] if isinstance(named, os.PathLike) else list(named or ())
+        return [named] if isinstance(named, Path) else list(named or ())
 
     def _credit(self, source: Source | str, format: str, units: str = "") -> None:
         name, digest = (source, "") if isinstance(source, str) else (source.name, source.sha256())
@@ -188,7 +188,8 @@ class _Loader:
         merged = places.in_locations(table, names).combine_first(known).reindex(names)
         if unplaced := list(merged.index[merged[["lat", "lon"]].isna().any(axis=1)]):
             self.notes.append(
-                f"{len(unplaced)} stations have no location and are left off maps: {', '.join(unplaced[:10])}."
+                f"{len(unplaced)} stations have no location and are left off maps: "
+                f"{', '.join(unplaced[:10])}."
             )
         return records.assign_coords({name: ("station", merged[name].to_numpy()) for name in known})
 
@@ -215,7 +216,8 @@ class _Loader:
         variable, known = variable_name(self.settings.variable), dataset.series_of(records)
         if variable not in known:
             raise RecordError(
-                f"The records have no '{self.settings.variable}'. Choose --variable from: {', '.join(known)}."
+                f"The records have no '{self.settings.variable}'. Choose --variable from: "
+                f"{', '.join(known)}."
             )
         return variable
 

@@ -78,9 +78,9 @@ class Source:
     @cached_property
     def text(self) -> str:
         """The content, with plain line ends."""
-        decoded = charset_normalizer.from_bytes(
-            self.data, cp_isolation=_ENCODINGS, threshold=1
-        ).best()
+        matches = charset_normalizer.from_bytes(self.data, cp_isolation=_ENCODINGS, threshold=1)
+        # Valid UTF-8 is no accident, however unlike a language the station names look.
+        decoded = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
         text = "\x01" if decoded is None else str(decoded).lstrip("\ufeff")
         start = text[:4096]
         if sum(character < "\t" for character in start) > len(start) / 200 + 0.9 * ("\n" in start):
@@ -131,7 +131,8 @@ class Source:
 
     def damaged(self) -> RecordError:
         return RecordError(
-            f"{self.label} is truncated, damaged or locked by a password. Save or download it again."
+            f"{self.label} is truncated, damaged or locked by a password. Save or download it "
+            "again."
         )
 
 

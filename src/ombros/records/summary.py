@@ -89,7 +89,10 @@ def _oddities(
         )
     same = _longest_run((values[1:] == values[:-1]) & (values[1:] >= 5))
     if same.stop - same.start >= 3:
-        yield f"{values[same.start]:g} mm repeats {same.stop - same.start + 1} times from {months.label(axis[same.start])}"
+        yield (
+            f"{values[same.start]:g} mm repeats {same.stop - same.start + 1} times from "
+            f"{months.label(axis[same.start])}"
+        )
     copied = np.flatnonzero(((years[1:] == years[:-1]) & (years[1:] > 0)).sum(axis=1) >= 9)
     if copied.size:
         yield f"{axis[0] // 12 + copied[0] + 1} repeats the year before"
@@ -112,4 +115,7 @@ def _oddities(
             for side in (before, after)
         ]
         if abs((change := float(gaps.ratio(levels[1], levels[0]))) - 1) > 0.25:
-            yield f"the level changes by {change - 1:+.0%} across the gap from {months.label(axis[hole.start])}"
+            yield (
+                f"the level changes by {change - 1:+.0%} across the gap from "
+                f"{months.label(axis[hole.start])}"
+            )

@@ -179,7 +179,7 @@ def _dated_rows(
         used[0].refuse(unread, "is not a date. Write dates such as 2001-03 or 2001-03-15.")
     header = [column.name for column in table.columns]
     timed = {column.name for column in used}
-    for row in np.flatnonzero(unread):
+    for row in np.flatnonzero(unread).tolist():
         cells = table.row(row)
         summary = any(headings.SUMMARY.fullmatch(fold(cell)) for cell in cells if cell)
         valued = any(
@@ -188,7 +188,8 @@ def _dated_rows(
         if valued and not summary and cells != header:
             spelled = " ".join(column[row] for column in used).strip()
             raise RecordError(
-                f"{used[0].where(row)}: {repr(spelled[:60]) if spelled else 'an empty cell'} is not "
+                f"{used[0].where(row)}: {repr(spelled[:60]) if spelled else 'an empty cell'} is "
+                "not "
                 "a date. Correct it, or remove the row if it is a total."
             )
     if unread.any():

@@ -8,7 +8,10 @@ import numpy as np
 from ombros.errors import RecordError
 
 _DEPTHS = {
-    r"0[.,]1 ?mm|1/10 ?mm|mm ?/ ?10|mm ?x ?10|tenths?(?:[ -]of)?(?:[ -]a)?(?:[ -]?(?:mm|millimet\w+))?": 0.1,
+    (
+        r"0[.,]1 ?mm|1/10 ?mm|mm ?/ ?10|mm ?x ?10|tenths?(?:[ -]of)?(?:[ -]a)?(?:[ -]?(?:mm|"
+        r"millimet\w+))?"
+    ): 0.1,
     r"0[.,]01 ?in\w*|hundredths(?: of)?(?: an)? in\w*": 0.254,
     r"mm|mil+imet\w+|kg ?/ ?m2|kg[ .]m-2|l ?/ ?m2": 1.0,
     r"cm|centimet\w+": 10.0,
@@ -91,7 +94,10 @@ def in_heading(heading: str, where: str) -> Unit | None:
 
 def in_title(title: str) -> Unit | None:
     """The unit in a line such as "Monthly rainfall in inches", if it names just one."""
-    pattern = r"\b(?:(?:0[.,]1 ?|(?:tenths|hundredths) of (?:an? )?)?(?:mm|cm|inch(?:es)?|(?:mill|cent)imet\w+)"
+    pattern = (
+        r"\b(?:(?:0[.,]1 ?|(?:tenths|hundredths) of (?:an? )?)?(?:mm|cm|inch(?:es)?|(?:mill|"
+        r"cent)imet\w+)"
+    )
     pattern += r"(?:(?:/| per )(?:day|month))?(?![-/\w])|(?<=\()in(?=\)))"
     named = {
         unit.millimetres: unit for unit in map(parse, re.findall(pattern, title.lower())) if unit

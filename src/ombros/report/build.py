@@ -44,7 +44,10 @@ def _author(run: Results) -> ModuleType:
 
 def title(run: Results) -> str:
     if run.kind == "forecast":
-        return f"{run.variable.title[:1].upper()}{run.variable.title[1:]} outlook: {sentences.target_period(run)}"
+        return (
+            f"{run.variable.title[:1].upper()}{run.variable.title[1:]} outlook: "
+            f"{sentences.target_period(run)}"
+        )
     named = {"compare": "Methods compared with climatology", "tune": "Tuned settings"}
     return named.get(run.kind, f"The {run.kind.capitalize()} study, repeated")
 
@@ -88,7 +91,8 @@ def _what_was_read(run: Results) -> Section:
         )
     if any(source["format"] == "predictors" for source in listed(run.dataset, "sources")):
         text.append(
-            "Publishers revise climate indices, so hindcasts from today's files are slightly optimistic."
+            "Publishers revise climate indices, so hindcasts from today's files are slightly "
+            "optimistic."
         )
     return Section("What was read", text + [_DEMO_CREDIT] * run.settings.demo, tables=tables)
 
@@ -123,7 +127,10 @@ def write(run: Results, folder: Path, map: Callable[..., Any] = map) -> None:
         .get_template("report.html")
         .render(
             title=title(run),
-            subtitle=f"{sentences.places(run, int(run.gauges.sum()))} · records from {run.dataset.attrs['period']}"
+            subtitle=(
+                f"{sentences.places(run, int(run.gauges.sum()))} · records from "
+                f"{run.dataset.attrs['period']}"
+            )
             + (f" · issued from {months.spoken(run.origin)}" if is_outlook else ""),
             stale=wording.staleness(run.origin) if run.kind == "forecast" else "",
             opening=_author(run).opening(run),

@@ -36,7 +36,7 @@ class Table:
 
 @dataclass(frozen=True)
 class Section:
-    """A heading, then paragraphs, charts and tables. ``source`` is the part of the run to draw from."""
+    """A heading, then paragraphs, charts and tables. Charts are drawn from ``source``."""
 
     title: str
     text: list[str] = field(default_factory=list)

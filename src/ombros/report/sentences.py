@@ -78,7 +78,10 @@ def verdict(run: Results) -> Verdict:
         return Verdict(
             "",
             "The record is too short to judge this forecast.",
-            "That takes three years of past forecasts, after five years to learn from. Trust it no more than climatology.",
+            (
+                "That takes three years of past forecasts, after five years to learn from. Trust "
+                "it no more than climatology."
+            ),
         )
     if np.isnan(scores["crpss"]):
         return Verdict(
@@ -93,14 +96,20 @@ def verdict(run: Results) -> Verdict:
         word: int((codes[run.gauges] == VERDICTS.index(word)).sum()) for word in ("better", "worse")
     }
     text = (
-        f"Since {run.dataset.attrs['test_from'][:4]}, the errors of “{method}” were {percent(abs(scores['crpss']), 1)} "
-        f"{'smaller' if scores['crpss'] >= 0 else 'larger'} than those of simply using each month's "
-        f"past values (skill from {percent(scores['crpss_low'], 1, '+')} to {percent(scores['crpss_high'], 1, '+')})."
+        f"Since {run.dataset.attrs['test_from'][:4]}, the errors of “{method}” were "
+        f"{percent(abs(scores['crpss']), 1)} "
+        f"{'smaller' if scores['crpss'] >= 0 else 'larger'} than those of simply using each "
+        "month's "
+        f"past values (skill from {percent(scores['crpss_low'], 1, '+')} to "
+        f"{percent(scores['crpss_high'], 1, '+')})."
     )
     if scores["verdict"] == "no better" and scores["crpss_low"] > 0:
         text += " But simply smoothing those past values does nearly as well."
     if scores["stations"] > 1:
-        text += f" It was clearly better at {counts['better']} of {places(run, int(scores['stations']))} and worse at {counts['worse']}."
+        text += (
+            f" It was clearly better at {counts['better']} of "
+            f"{places(run, int(scores['stations']))} and worse at {counts['worse']}."
+        )
     later = run.table("network").query("season == 'all' and method == @method and lead > 1")
     if len(later):
         good = [str(lead) for lead in later["lead"][later["verdict"] == "better"]]
@@ -121,7 +130,10 @@ def ranking(run: Results) -> Verdict:
     better = list(scores.index[scores["verdict"] == "better"])
     return Verdict(
         "better" if better else "",
-        f"One month ahead, “{scores.index[0]}” leads, with a skill of {percent(scores['crpss'].iloc[0], 1, '+')} over climatology.",
+        (
+            f"One month ahead, “{scores.index[0]}” leads, with a skill of "
+            f"{percent(scores['crpss'].iloc[0], 1, '+')} over climatology."
+        ),
         f"Clearly better than both plain and smoothed climatology: {', '.join(better) or 'none'}.",
     )
 
@@ -138,7 +150,8 @@ def ingredients(run: Results) -> str:
         )
         if (shares >= 0.005).any():
             parts.append(
-                f"{opening}: {', '.join(f'{n} {percent(s)}' for n, s in shares[shares >= 0.005].items())}."
+                f"{opening}: "
+                f"{', '.join(f'{n} {percent(s)}' for n, s in shares[shares >= 0.005].items())}."
             )
     return " ".join(parts)
 

@@ -74,7 +74,8 @@ def opening(run: Results) -> Opening:
             Verdict(
                 "",
                 f"The best settings for “{settings.method}” were: {', '.join(found)}.",
-                f"Tuning saw months up to {settings.tuned_through}. A run with --config and this settings.toml scores only later "
+                f"Tuning saw months up to {settings.tuned_through}. A run with --config and this "
+                "settings.toml scores only later "
                 "ones. Differences smaller than the spread over repeats are noise.",
             )
         )
@@ -89,9 +90,14 @@ def opening(run: Results) -> Opening:
     return Opening(
         Verdict(
             "",
-            f"On these records {method} has a test NSE of {nse[method]}, and climatology has {nse['climatology']}.",
-            f"{paper} report {claimed:.2f}. Ours is the mean over stations, with the inputs “{scenario}”. "
-            f"Of the study's {len(models)} pairs of model and inputs, {(models['msss'] > 0).sum() or 'none'} did better than "
+            (
+                f"On these records {method} has a test NSE of {nse[method]}, and climatology has "
+                f"{nse['climatology']}."
+            ),
+            f"{paper} report {claimed:.2f}. Ours is the mean over stations, with the inputs "
+            f"“{scenario}”. "
+            f"Of the study's {len(models)} pairs of model and inputs, "
+            f"{(models['msss'] > 0).sum() or 'none'} did better than "
             f"climatology. Each score is the median of {settings.seeds} seeds, with the optimisers "
             f"{'as published' if settings.published else 'in their repaired forms'}.",
         )
@@ -126,11 +132,15 @@ def _tuning(run: Results) -> Section:
             for name in optimizers
         ]
     text = [
-        "Settings were chosen on the last fifth of the training months, never on months that are scored."
+        (
+            "Settings were chosen on the last fifth of the training months, never on months that "
+            "are scored."
+        )
     ]
     if run.kind != "tune":
         text[0] += (
-            f" Tuning used {run.table('sizes')['station'].iloc[0]}, whose training months end first."
+            f" Tuning used {run.table('sizes')['station'].iloc[0]}, whose training months end "
+            "first."
         )
     return Section(
         "Tuning", text, charts, _tables(run, ("taguchi", "taguchi_trials", "grid", "sizes")), run
@@ -146,8 +156,10 @@ def page(run: Results) -> Page:
     ]
     charts += [Chart("nested-lags", plots.nested_lags)] if run.kind == "malaysia" else []
     text = [
-        "The first 70% of each station's months train and the rest test. MSSS is the share of climatology's squared error "
-        "that was removed, so below zero is worse than the calendar-month mean. Positive PBIAS means too little rain was "
+        "The first 70% of each station's months train and the rest test. MSSS is the share of "
+        "climatology's squared error "
+        "that was removed, so below zero is worse than the calendar-month mean. Positive PBIAS "
+        "means too little rain was "
         "forecast. “mlp-random” is the same network trained by random search, as a control."
     ]
     table = Table(
@@ -195,8 +207,10 @@ def _maps(run: Results) -> Section:
         )
     table = kappa.pivot(index="method", columns="scenario", values="kappa").reset_index()
     text = (
-        f"Inverse-distance surfaces for the inputs “{scenario}”. Kappa compares the observed and forecast map of every test month, "
-        "classed by the quartiles of training rainfall: 0 is chance and 1 is perfect. The seasons alone earn climatology's value."
+        f"Inverse-distance surfaces for the inputs “{scenario}”. Kappa compares the observed and "
+        "forecast map of every test month, "
+        "classed by the quartiles of training rainfall: 0 is chance and 1 is perfect. The seasons "
+        "alone earn climatology's value."
     )
     return Section(
         "Maps",
@@ -250,7 +264,10 @@ def _station(run: Results, row: int, station: str) -> Section:
             for name in models
         ]
     spreads = [name for name in scores if name.endswith("_sd") and name != "nse_sd"]
-    caption = "Training and test scores. The ratings were set for monthly streamflow (Moriasi et al., 2007)"
+    caption = (
+        "Training and test scores. The ratings were set for monthly streamflow (Moriasi et al., "
+        "2007)"
+    )
     tables = [Table(caption, shown(scores, "station", *spreads), "scores.csv", folded=True)]
     names = (
         "lag_correlations",
@@ -263,5 +280,8 @@ def _station(run: Results, row: int, station: str) -> Section:
         "markov",
         "equations",
     )
-    text = f"Figures show the inputs “{scenario}”, and each month's median over seeds. A star marks an input that its loadings kept."
+    text = (
+        f"Figures show the inputs “{scenario}”, and each month's median over seeds. A star marks "
+        "an input that its loadings kept."
+    )
     return Section(station, [text], charts, tables + _tables(run, names, station), run)

@@ -16,7 +16,7 @@ from ombros.scores.probabilistic import EVEN, chance_below
 
 _LEADING_SCORES = (
     "n mae rmse nse pbias rsr r2 msss crpss crpss_low crpss_high rpss cover80 verdict".split()
-)  # noqa: SIM905
+)
 
 
 def _rows(array: xr.DataArray) -> pd.DataFrame:

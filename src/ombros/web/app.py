@@ -52,7 +52,10 @@ _READING = (
     "water_year",
 )
 _RUNNING = ("method", "leads", "start", "end", "exceed", "catchment")
-_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'; connect-src 'self'; form-action 'self'; frame-ancestors 'none'"
+_POLICY = (
+    "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'; "
+    "connect-src 'self'; form-action 'self'; frame-ancestors 'none'"
+)
 _ONE_READER = threading.Lock()  # The NetCDF library is not safe across threads.
 
 pages = Blueprint("pages", __name__)
@@ -109,7 +112,8 @@ def _form(error: str = "", given: Any = None) -> str:
 @pages.app_errorhandler(413)
 def too_large(_: Exception) -> Any:
     return _form(
-        f"The files are over {MOST_UPLOAD_BYTES >> 20} MB in all. Zip them, or use the command line."
+        f"The files are over {MOST_UPLOAD_BYTES >> 20} MB in all. Zip them, or use the command "
+        "line."
     ), 413
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 import xarray as xr
 
 from ombros.errors import SettingsError
-from ombros.records.general import variable_name
+from ombros.records.other_series import variable_name
 from ombros.records.reader import load
 from ombros.records.summary import summarise
 from ombros.settings import Settings
@@ -22,7 +22,7 @@ from ombros.workflows.studies.malaysia import write_malaysia
 from ombros.workflows.tune import write_tuning
 
 STUDIES = ("malaysia", "iran")
-# Each writer works in a folder and returns its results.nc. The tables are those it is sure to write.
+# For each kind: what writes its results.nc, and the tables that it is sure to have.
 _KINDS: dict[str, tuple[Callable[..., Path], tuple[str, ...]]] = {
     "forecast": (write_outlook, ("forecast", "scores", "stations")),
     "compare": (write_outlook, ("forecast", "scores", "stations")),

@@ -43,7 +43,7 @@ def write_workbook(results: Results, path: Path) -> None:
 
 
 def write_geojson(results: Results, path: Path) -> None:
-    """A point for each station, with its status and forecasts. One without a place has no geometry."""
+    """A point for each station, with its status and forecasts. An unplaced one has no geometry."""
     data, forecast = results.dataset, results.table("forecast")
     shown = forecast[
         (forecast["method"] == results.method) | ~forecast.duplicated(["station", "lead"])

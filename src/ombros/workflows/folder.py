@@ -1,4 +1,4 @@
-"""The run folder. An earlier run gives way only to a whole new one, and other files are left alone."""
+"""The run folder. An earlier run gives way only to a whole new one; other files stay."""
 
 import contextlib
 import json
@@ -34,7 +34,7 @@ def refuse_foreign(out: Path, names: Iterable[str] = ()) -> None:
 
 @contextlib.contextmanager
 def working_folder(out: Path) -> Iterator[Path]:
-    """A hidden folder inside the run folder. If the run stops, the jobs saved there let it resume."""
+    """A hidden folder inside the run folder. The jobs saved there let a stopped run resume."""
     work, existed = out / WORK, out.exists()
     try:
         work.mkdir(parents=True, exist_ok=True)

@@ -13,7 +13,7 @@ from ombros.history import History
 from ombros.maps.catchment import CATCHMENT, REMOTE_KM, Catchment
 from ombros.records import dataset
 from ombros.records.boundary import boundary_of
-from ombros.records.general import variable_name
+from ombros.records.other_series import variable_name
 from ombros.records.predictors import known_ahead_of
 from ombros.settings import Settings
 from ombros.variables import Variable
@@ -44,8 +44,10 @@ class Network:
             )
         area = Catchment(boundary, self.lat, self.lon)
         single = self.records.isel(station=[0]).assign_coords(
-            station=[CATCHMENT],
-            **{name: ("station", [np.nan]) for name in ("lat", "lon", "elevation")},
+            {
+                "station": [CATCHMENT],
+                **dict.fromkeys(("lat", "lon", "elevation"), ("station", [np.nan])),
+            }
         )
         means = {
             name: area.mean(self.records[name].values)[None]
@@ -56,7 +58,10 @@ class Network:
                 [[area.mean(lead) for lead in series.values.swapaxes(0, 1)]]
             )
         single.attrs = {
-            "remark": f"the mean over the outline, {area.remote_share:.0%} of which is over {REMOTE_KM} km from any gauge"
+            "remark": (
+                f"the mean over the outline, {area.remote_share:.0%} of which is over {REMOTE_KM} "
+                "km from any gauge"
+            )
         }
         means["flags"] = np.zeros_like(single["flags"].values)
         return single.assign(

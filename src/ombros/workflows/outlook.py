@@ -40,7 +40,8 @@ def first_scored(network: Network, settings: Settings) -> int:
         first = max(months.parse(settings.test_from), network.first)
         if first > network.origin:
             raise SettingsError(
-                f"--test-from {settings.test_from} is after the last month, {months.label(network.origin)}. "
+                f"--test-from {settings.test_from} is after the last month, "
+                f"{months.label(network.origin)}. "
                 "Give an earlier month."
             )
     return max(first, months.parse(settings.tuned_through or "0000-01") + 1)
@@ -147,8 +148,10 @@ def _stations(network: Network, leads: int) -> pd.DataFrame:
     if not forecastable and (stations["status"] != "closed").any():
         notes = " ".join(dataset.listed(network.records, "notes"))
         raise RecordError(
-            f"Nothing can be forecast: no station has ever recorded {months.NAMES[(network.origin + 1) % 12]}, "
-            f"the first target. ombros needs a continuous monthly series of a year or more. {notes}".strip()
+            "Nothing can be forecast: no station has ever recorded "
+            f"{months.NAMES[(network.origin + 1) % 12]}, "
+            "the first target. ombros needs a continuous monthly series of a year or more. "
+            f"{notes}".strip()
         )
     return stations
 
@@ -168,14 +171,16 @@ def _statuses(
         reasons = []
         if state == schedule.State.SHORT:
             reasons.append(
-                f"{count} months of record, so climatology only, with too narrow a range; models and "
+                f"{count} months of record, so climatology only, with too narrow a range; models "
+                "and "
                 "terciles need 5 years, a verdict 8 and SPI 20"
             )
         if last != months.label(origin):
             reasons.append(f"forecast without the months since {last}")
         if not known.all():
             reasons.append(
-                f"never recorded {', '.join(months.NAMES[m] for m in targets[~known])}, so not forecast for it"
+                f"never recorded {', '.join(months.NAMES[m] for m in targets[~known])}, so not "
+                "forecast for it"
             )
         yield (
             "ok" if state == schedule.State.READY else "too short",

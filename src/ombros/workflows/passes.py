@@ -50,7 +50,7 @@ class Passes:
         self._plan()
 
     def _plan(self) -> None:
-        """Find the groups that reported stations belong to, and all that their members' errors need."""
+        """Find the reported stations' groups, and every earlier group of their members."""
         network, first = self.network, schedule.refit_for(int(self.origins[0]))
         groups = dict(
             network.groups(schedule.refits(first - 12 * schedule.WINDOW_YEARS, network.origin))

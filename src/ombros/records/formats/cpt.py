@@ -37,7 +37,8 @@ def read(source: Source, settings: Settings) -> Contents:
     counts = {len(names)} | {len(cells) - 1 for _, cells in data}
     if [str(len(data)), *map(str, counts)] != [tags["nrow"], tags.get("ncol")]:
         raise RecordError(
-            f"{source.label} should have {tags['nrow']} rows of {tags.get('ncol')} stations, but does "
+            f"{source.label} should have {tags['nrow']} rows of {tags.get('ncol')} stations, but "
+            "does "
             "not. It is truncated, or has several fields: export the rainfall alone."
         )
     stated = (
@@ -54,7 +55,8 @@ def read(source: Source, settings: Settings) -> Contents:
         contents = replace(contents, places=located.set_axis(names[: len(located)]))
     if len(held := set(contents.rain[0].month % 12)) < 12:
         contents.notes.append(
-            f"{source.label} holds only {', '.join(months.NAMES[month] for month in sorted(held))}: "
+            f"{source.label} holds only "
+            f"{', '.join(months.NAMES[month] for month in sorted(held))}: "
             "it is not a continuous monthly series."
         )
     return contents

@@ -9,9 +9,9 @@ from ombros.settings import Settings
 
 
 def read(source: Source, settings: Settings, notes: list[str]) -> xr.Dataset:
-    packed = isinstance(source.content, bytes)
+    unpacked = source.content if isinstance(source.content, bytes) else None
     try:
-        with netCDF4.Dataset(source.label, memory=source.content if packed else None) as file:
+        with netCDF4.Dataset(source.label, memory=unpacked) as file:
             # The library reads zeros past the end of a truncated classic file.
             stored = (
                 sum(variable.size * variable.dtype.itemsize for variable in file.variables.values())

@@ -33,7 +33,8 @@ def read(source: Source, settings: Settings) -> Contents:
     table = with_header(text_sheet(source))
     if table.get("FRSHTT") is not None:
         raise RecordError(
-            f"{source.label} is NOAA's Global Summary of the Day (GSOD), which writes 0.00 for days "
+            f"{source.label} is NOAA's Global Summary of the Day (GSOD), which writes 0.00 for "
+            "days "
             "without a report. Download the station from GHCN-Daily instead."
         )
     whole_numbers = not any("." in text for text in table["PRCP"].distinct)
@@ -41,7 +42,8 @@ def read(source: Source, settings: Settings) -> Contents:
         return daily(table, settings, "tenths of mm")
     if settings.units is None:
         raise RecordError(
-            f"{source.label}: NOAA writes PRCP in mm, inches or tenths of mm, and the file does not "
+            f"{source.label}: NOAA writes PRCP in mm, inches or tenths of mm, and the file does "
+            "not "
             "say which. Give the unit of your order: --units mm, --units in or --units tenths-mm."
         )
     if len(table["DATE"][0]) > len("2000-01"):

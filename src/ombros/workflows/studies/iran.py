@@ -52,7 +52,8 @@ def write_iran(
     if without := [sample.station for sample in samples if "temp" not in sample.series]:
         where = "" if len(without) == len(samples) else f" at {', '.join(without)}"
         left_out.append(
-            f"The two scenarios with temperature{where}: there is too little of it, or no 'temp' column."
+            f"The two scenarios with temperature{where}: there is too little of it, or no 'temp' "
+            "column."
         )
     tables |= map_agreement(network, samples, tables["predictions"], left_out)
     return write_study(kind, network, settings, samples, tables, left_out, work)
@@ -143,7 +144,7 @@ def _ranges(scenario: Scenario) -> Iterator[dict[str, Any]]:
 
 
 def _out_of_sample_errors(recipe: Recipe, inputs: np.ndarray, target: np.ndarray) -> np.ndarray:
-    """Errors over the later half of the training rows, each block forecast from the rows before it."""
+    """Errors over the later half of the training rows, each block forecast from earlier rows."""
     errors = []
     for start, stop in pairwise(np.linspace(len(target) // 2, len(target), _FOLDS + 1).astype(int)):
         earlier = Recipe(clone(recipe.model), recipe.reduction).fit(inputs[:start], target[:start])

@@ -44,7 +44,10 @@ def write_malaysia(
     ]
     results = engine.all("Fitting", jobs)
     left_out = [
-        f"EEMD at {sample.station}: too few training months follow the 48 that a decomposition needs."
+        (
+            f"EEMD at {sample.station}: too few training months follow the 48 that a decomposition "
+            "needs."
+        )
         for sample, tables in zip(samples, results, strict=False)
         if not tables
     ]
@@ -151,7 +154,7 @@ def _eemd(sample: Sample, model: Any, settings: Settings) -> Tables:
 def _chains(
     sample: Sample, series: dict[str, np.ndarray], threshold: float | None
 ) -> Iterator[dict[str, Any]]:
-    """Yearly and pooled chains. The observed thresholds of the training period class both series."""
+    """Yearly and pooled chains. The training period's observed thresholds class both series."""
     limits = gaps.quantiles(sample.training_years, [0.5])[:, 0] if threshold is None else threshold
     years = (sample.start + np.arange(len(sample.rain))) // 12
     for name, rain in series.items():

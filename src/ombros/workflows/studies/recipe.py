@@ -102,7 +102,7 @@ class Recipe:
 def for_validation(
     inputs: np.ndarray, target: np.ndarray, reduction: Reduction
 ) -> tuple[np.ndarray, np.ndarray, float]:
-    """Training rows prepared without sight of their validation block, and the mm in a scaled unit."""
+    """Training rows prepared without their validation block, and the mm in a scaled unit."""
     cut = validation_start(len(target))
     preparation = Preparation.learn(inputs[:cut], target[:cut], reduction)
     scaling = preparation.target_scaling

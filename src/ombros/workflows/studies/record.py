@@ -29,7 +29,10 @@ def write_study(
         f"{row.station}: {row.reason}." for row in stations.itertuples() if row.status != "ok"
     ] + left_out
     left_out += [
-        f"Components at {row.station} ({row.scenario}): KMO is {row.kmo:.2f}, not above 0.5, so the raw lags were kept."
+        (
+            f"Components at {row.station} ({row.scenario}): KMO is {row.kmo:.2f}, not above 0.5, "
+            "so the raw lags were kept."
+        )
         for row in pca[~pca["used"] & (pca["component"] == 1)].itertuples()
     ]
     series = [

@@ -109,5 +109,5 @@ def draw_samples(network: Network, choices: list[Lags]) -> tuple[list[Sample], p
 
 
 def tuning_sample(samples: list[Sample]) -> Sample:
-    """The station whose training ends first, so that tuning sees no month that any station tests."""
+    """The station whose training ends first, so tuning sees no station's test months."""
     return min(samples, key=lambda sample: (sample.train[-1], -len(sample.train)))

@@ -142,7 +142,8 @@ def describe_fits(scenario: Scenario, fitted: Mapping[str, list[Recipe]]) -> Tab
                 }
             )
         elif hasattr(model, "convergence_"):
-            steps = np.unique(np.geomspace(*model.convergence_[[0, -1], 0], _CURVE_POINTS).round())
+            first, last = model.convergence_[[0, -1], 0]
+            steps = np.unique(np.geomspace(first, last, _CURVE_POINTS).round())
             cost = np.median(
                 [np.interp(steps, *recipe.model.convergence_.T) for recipe in recipes], axis=0
             )

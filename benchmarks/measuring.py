@@ -1,0 +1,45 @@
+"""Running a command and measuring it, with all the processes that it starts."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+
+import psutil
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    cpu_seconds: float
+    main_mb: float
+    all_mb: float
+
+
+def measure(*command):
+    """Wall time, CPU time and peak resident memory, sampled twenty times a second."""
+    start, cpu, main, total = time.perf_counter(), {}, 0, 0
+    with tempfile.TemporaryFile() as log:
+        process = psutil.Popen(
+            [str(part) for part in command], stdout=log, stderr=subprocess.STDOUT
+        )
+        while process.poll() is None:
+            try:
+                family = [process, *process.children(recursive=True)]
+                cpu |= {member.pid: sum(member.cpu_times()[:2]) for member in family}
+                sizes = [member.memory_info().rss for member in family]
+                main, total = max(main, sizes[0]), max(total, sum(sizes))
+            except psutil.NoSuchProcess:
+                pass
+            time.sleep(0.05)
+        if process.returncode:
+            log.seek(0)
+            sys.exit(log.read().decode())
+    return Cost(time.perf_counter() - start, sum(cpu.values()), main / 2**20, total / 2**20)
+
+
+def ombros(*arguments):
+    """The cost of an ombros command whose run folder is thrown away."""
+    with tempfile.TemporaryDirectory() as out:
+        return measure(sys.executable, "-m", "ombros", *arguments, "--out", out)
