@@ -1,8 +1,6 @@
 """The fixed training job in other libraries. It imports nothing of ombros.
 
-    python benchmarks/peers.py NAME JOB.csv
-
-prints the evaluations per CPU-second and the median training RMSE of a 5-4-1 tanh network.
+Each function returns ``train(seed)`` for a 5-4-1 tanh network. Run with JOB.csv, it times mealpy.
 """
 
 import os
@@ -22,16 +20,18 @@ def rmse(population, X, y, xp=np):
     return xp.sqrt(((output - y) ** 2).mean(axis=1))
 
 
-def rate(train, runs):
-    """``train(seed)`` gives evaluations and RMSE. The first call only warms up."""
-    train(0)
-    rates, errors = [], []
-    for seed in range(runs):
-        start = time.process_time()
-        evaluations, error = train(seed)
-        rates.append(evaluations / (time.process_time() - start))
-        errors.append(error)
-    return float(np.median(rates)), float(np.median(errors))
+def rates(trainers, rounds):
+    """Each trainer's median evaluations per CPU-second and median RMSE, after a warm-up.
+
+    ``train(seed)`` gives evaluations and RMSE. They take turns, so a busy moment slows all alike.
+    """
+    found = {name: [] for name in trainers}
+    for seed in range(rounds + 1):
+        for name, train in trainers.items():
+            start = time.process_time()
+            evaluations, error = train(seed)
+            found[name].append((evaluations / (time.process_time() - start), error))
+    return {name: tuple(np.median(runs[1:], axis=0)) for name, runs in found.items()}
 
 
 def evosax(X, y):
@@ -56,9 +56,7 @@ def evosax(X, y):
         state = swarm.init(keys[1], start, rmse(start, X, y, jnp), params)
         return jax.lax.scan(step, state, keys[2:])[0].best_fitness
 
-    return rate(
-        lambda seed: (POPULATION * (ITERATIONS + 1), float(search(jax.random.key(seed)))), 21
-    )
+    return lambda seed: (POPULATION * (ITERATIONS + 1), float(search(jax.random.key(seed))))
 
 
 def pyswarms(X, y):
@@ -81,7 +79,7 @@ def pyswarms(X, y):
         )
         return POPULATION * ITERATIONS, cost
 
-    return rate(train, 7)
+    return train
 
 
 def mealpy(X, y):
@@ -98,7 +96,7 @@ def mealpy(X, y):
         best = PSO.OriginalPSO(epoch=ITERATIONS, pop_size=POPULATION).solve(problem, seed=seed)
         return POPULATION * (ITERATIONS + 1), best.target.fitness
 
-    return rate(train, 3)
+    return train
 
 
 def one_core():
@@ -108,9 +106,5 @@ def one_core():
 
 if __name__ == "__main__":
     one_core()
-    job = np.loadtxt(sys.argv[2], delimiter=",", skiprows=1)
-    print(
-        *{"evosax": evosax, "pyswarms": pyswarms, "mealpy": mealpy}[sys.argv[1]](
-            job[:, :5], job[:, 5]
-        )
-    )
+    job = np.loadtxt(sys.argv[1], delimiter=",", skiprows=1)
+    print(*rates({"mealpy": mealpy(job[:, :5], job[:, 5])}, 3)["mealpy"])

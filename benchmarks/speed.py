@@ -6,10 +6,9 @@ JOB.csv has five inputs and a target. mealpy pins NumPy 1, so it needs an enviro
 """
 
 import argparse
-import os
+import contextlib
 import re
 import subprocess
-import sys
 import tempfile
 import time
 from functools import partial
@@ -20,23 +19,23 @@ import numpy as np
 import peers
 from threadpoolctl import threadpool_limits
 
+from ombros.compiling import OPTIONS
 from ombros.models import MLP, RBF, mlp_kernel, rbf_kernel
 from ombros.models.hybrid import in_blocks, target_blocks
-from ombros.optimize import minimize
+from ombros.optimize import OPTIMIZERS, minimize
 
 JOB = {"population": peers.POPULATION, "iterations": peers.ITERATIONS, "bound": 1.0}
 # Multiply-adds, multiplications and divisions for one row of a 5-4-1 network: 20 and 4 in the
 # layers, 9 in each tanh, and 3 for the error.
 ARITHMETIC_PER_ROW = 20 + 4 + 4 * 9 + 3
-FAST = {"fastmath": True, "error_model": "numpy"}
 
 
-def ours(family, X, y, runs=21, **options):
+def ours(family, X, y, **options):
     def train(seed):
         model = family(**JOB | options, random_state=seed).fit(X, y)
-        return model.n_evaluations_, np.sqrt(np.mean((model.predict(X) - y) ** 2))
+        return model.n_evaluations_, model.convergence_[-1, 1]
 
-    return peers.rate(train, runs)
+    return train
 
 
 def in_numpy(objective, bounds):
@@ -46,7 +45,7 @@ def in_numpy(objective, bounds):
         )
         return best.nfev, best.fun
 
-    return peers.rate(train, 3)
+    return train
 
 
 def numpy_rbf(population, X, y):
@@ -57,26 +56,17 @@ def numpy_rbf(population, X, y):
     return np.sqrt(((output - y) ** 2).mean(axis=1))
 
 
-def peer(python, name, job):
-    with tempfile.TemporaryDirectory() as scratch:  # pyswarms writes a log where it runs.
-        command = [python, Path(peers.__file__).absolute(), name, job.absolute()]
-        environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
-        printed = subprocess.run(
-            command, cwd=scratch, env=environment, stdout=subprocess.PIPE, text=True, check=True
-        )
-    return tuple(map(float, printed.stdout.split()[-2:]))
-
-
-@numba.njit(**FAST)
+@numba.njit(fastmath={"contract"})
 def multiply_adds(values, repeats):
     """As many independent multiply-adds as the processor can be given: 32 per value and repeat."""
     for _ in range(repeats):
         for i in range(len(values)):
-            x = a = b = c = d = values[i]
+            x = values[i]
+            a, b, c, d = x, x + np.float32(0.1), x + np.float32(0.2), x + np.float32(0.3)
             for _ in range(8):
                 a, b = a * x + np.float32(0.1), b * x + np.float32(0.2)
                 c, d = c * x + np.float32(0.3), d * x + np.float32(0.4)
-            values[i] = (a + b + c + d) * np.float32(0.1)
+            values[i] = (a + b + c + d) * np.float32(0.1) + np.float32(0.1)
 
 
 def per_second(call, work):
@@ -92,24 +82,23 @@ def per_second(call, work):
 def kernels(X, y):
     population = np.random.default_rng(0).uniform(0.1, 1, (2000, 29)).astype(np.float32)
     data = in_blocks(X), target_blocks(y)
-    alone = per_second(lambda: mlp_kernel.squared_errors(population, np.array([4]), *data), 2000)
+    mlp = population, np.array([4]), *data, len(y), 0.0
+    alone = per_second(lambda: mlp_kernel.evaluate(*mlp), 2000)
     peak = per_second(lambda: multiply_adds(np.full(1024, 0.5, np.float32), 2000), 1024 * 2000 * 32)
     share = alone * len(y) * ARITHMETIC_PER_ROW / peak
     print(
         f"\nMLP kernel alone: {alone:,.0f} a second, {share:.0%} of {peak / 1e9:.0f} billion multiply-adds a second"
     )
-    for module, arguments in (
-        (mlp_kernel, (population, np.array([4]), *data)),
-        (rbf_kernel, (population, *data)),
+    for kernel, arguments in (
+        (mlp_kernel.evaluate, mlp),
+        (rbf_kernel.squared_errors, (population, *data)),
     ):
-        uncached = numba.njit(**FAST)(
-            module.squared_errors.py_func
-        )  # Cached code cannot be inspected.
+        uncached = numba.njit(**OPTIONS)(kernel.py_func)  # Cached code cannot be inspected.
         uncached(*arguments)
         code = uncached.inspect_llvm(uncached.signatures[0])
-        lanes = [int(n) for n in re.findall(r"= f(?:mul|div) fast <(\d+) x float>", code)]
+        lanes = [int(n) for n in re.findall(r"= f(?:mul|div) [a-z ]*<(\d+) x float>", code)]
         print(
-            f"{module.__name__}: {len(lanes)} vector multiplications and divisions, up to {max(lanes, default=1)} wide"
+            f"{kernel.py_func.__module__}: {len(lanes)} vector multiplications and divisions, up to {max(lanes, default=1)} wide"
         )
 
 
@@ -125,14 +114,9 @@ def growth():
         (400, 5, 400, (4,)),
         (400, 5, 100, (4, 4)),
     ):
-        speed, _ = ours(
-            MLP,
-            rng.normal(size=(rows, inputs)),
-            rng.normal(size=rows),
-            5,
-            population=population,
-            hidden=hidden,
-        )
+        X, y = rng.normal(size=(rows, inputs)), rng.normal(size=rows)
+        train = ours(MLP, X, y, population=population, hidden=hidden)
+        speed, _ = peers.rates({"": train}, 9)[""]
         print(f"{rows:5} rows {inputs:3} inputs {population:4} members {hidden!s:7}{speed:12,.0f}")
 
 
@@ -143,19 +127,18 @@ def main():
     given = parser.parse_args()
     table = np.loadtxt(given.job, delimiter=",", skiprows=1)
     X, y = table[:, :5], table[:, 5]
-    results = {"evosax pso": peer(sys.executable, "evosax", given.job)}
-    results |= {
-        f"MLP {name}": ours(MLP, X, y, optimizer=name)
-        for name in ("pso", "bat", "hgso", "fra", "random")
-    }
-    results["pyswarms pso"] = peer(sys.executable, "pyswarms", given.job)
+    job = given.job.absolute()
+    trainers = {"evosax pso": peers.evosax(X, y)}
+    trainers |= {f"MLP {name}": ours(MLP, X, y, optimizer=name) for name in OPTIMIZERS}
+    trainers["MLP in float64 NumPy"] = in_numpy(partial(peers.rmse, X=X, y=y), [(-1, 1)] * 29)
+    trainers["RBF pso"] = ours(RBF, X, y, scale=False)
+    radial = [*[(-1, 1)] * 5, (0.1, 3), (-1, 1)] * 4 + [(-1, 1)]
+    trainers["RBF in float64 NumPy"] = in_numpy(partial(numpy_rbf, X=X, y=y), radial)
+    with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):  # pyswarms logs here.
+        results = peers.rates(trainers | {"pyswarms pso": peers.pyswarms(X, y)}, 21)
     if given.mealpy:
-        results["mealpy pso"] = peer(given.mealpy, "mealpy", given.job)
-    results["MLP in float64 NumPy"] = in_numpy(partial(peers.rmse, X=X, y=y), [(-1, 1)] * 29)
-    results["RBF pso"] = ours(RBF, X, y, scale=False)
-    results["RBF in float64 NumPy"] = in_numpy(
-        partial(numpy_rbf, X=X, y=y), [*[(-1, 1)] * 5, (0.1, 3), (-1, 1)] * 4 + [(-1, 1)]
-    )
+        printed = subprocess.check_output([given.mealpy, peers.__file__, job], text=True)
+        results["mealpy pso"] = tuple(map(float, printed.split()[-2:]))
     print(f"{'':22}{'per CPU-second':>15}{'x evosax':>10}{'RMSE':>8}")
     for name, (speed, error) in results.items():
         print(f"{name:22}{speed:15,.0f}{speed / results['evosax pso'][0]:10.2f}{error:8.3f}")

@@ -5,6 +5,15 @@ from typing import Any
 
 import numba
 
+# All of fast-math but the approximate reciprocal, which is slower than a division here and gives
+# different results on different processors.
+OPTIONS: dict[str, Any] = {
+    "fastmath": {"nnan", "ninf", "nsz", "contract", "reassoc"},
+    "error_model": "numpy",
+    "nogil": True,
+    "forceinline": True,  # A call would count references to each array that it is given.
+}
+
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile on first use, with the relaxed arithmetic that lets loops vectorise.
@@ -12,8 +21,7 @@ def kernel(function: Callable[..., Any]) -> Any:
     Kernels must not meet NaN, and may call only kernels in their own file, because Numba's cache
     misses edits made elsewhere.
     """
-    options: dict[str, Any] = {"fastmath": True, "error_model": "numpy", "nogil": True}
     try:
-        return numba.njit(cache=True, **options)(function)
+        return numba.njit(cache=True, **OPTIONS)(function)
     except RuntimeError:  # A read-only install and a read-only home leave nowhere for the cache.
-        return numba.njit(**options)(function)
+        return numba.njit(**OPTIONS)(function)

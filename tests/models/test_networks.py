@@ -66,7 +66,7 @@ def test_worked_examples():
 
 def test_fast_functions_keep_their_stated_accuracy():
     x = np.linspace(-12, 12, 4001, dtype=np.float32)
-    assert_allclose([mlp_kernel.fast_tanh(v) for v in x], np.tanh(x), atol=1e-4, rtol=0)
+    assert_allclose([mlp_kernel.fast_tanh(v) for v in x], np.tanh(x), atol=5e-5, rtol=0)
     assert_allclose(
         [rbf_kernel.fast_decay(v) for v in 3 * abs(x)], np.exp(-3 * abs(x)), atol=2e-6, rtol=0
     )
@@ -81,9 +81,11 @@ def test_kernels_equal_plain_numpy(rows, columns, hidden):
     blocks, targets = in_blocks(inputs), target_blocks(target)
     size = sum((a + 1) * b for a, b in zip([columns, *hidden], [*hidden, 1], strict=True))
     population = rng.uniform(-1, 1, (3, size)).astype(np.float32)
-    expected = [((slow_mlp(w, hidden, inputs) - target) ** 2).sum() for w in population]
+    expected = [
+        np.mean((slow_mlp(w, hidden, inputs) - target) ** 2) + 0.01 * w @ w for w in population
+    ]
     assert_allclose(
-        mlp_kernel.squared_errors(population, np.array(hidden), blocks, targets),
+        mlp_kernel.evaluate(population, np.array(hidden), blocks, targets, rows, 0.01)[0] ** 2,
         expected,
         rtol=1e-3,
         atol=1e-3,

@@ -51,16 +51,22 @@ def test_published_forms_and_the_control_show_their_known_faults(method, low, hi
 
 
 def test_worked_examples():
-    assert ParticleSwarm().accelerate(0.5, 2 - 1, 3 - 1, [0.5, 0.5]) == pytest.approx(2.60917)
-    assert henry_gas.cool(0.02, 0.005, 0.01) == pytest.approx(0.0198996, abs=1e-7)
+    swarm, velocity = ParticleSwarm(), np.array([0.5])
+    swarm.accelerate(
+        velocity,
+        np.array([2.0 - 1]),
+        np.array([3.0 - 1]),
+        0.5 * swarm.own_pull,
+        0.5 * swarm.social_pull,
+    )
+    assert velocity[0] == pytest.approx(2.60917)
+    assert 0.02 * henry_gas.cooling(0.005, 0.01) == pytest.approx(0.0198996, abs=1e-7)
     assert henry_gas.interaction(np.array([1.0, 2.0]))[1] == pytest.approx(0.599179, abs=1e-6)
     assert 2 + Bat().accelerate(0, 0 - 2, 0.5) == 1
     assert 2 + Bat(published=True).accelerate(0, 0 - 2, 0.5) == 3
-    factors, draws = np.array([3.2e6, 1e5]), np.ones((2, 1))
-    assert_allclose(FlowRegime().step_share(factors, draws)[:, 0], [0.555, 0.470547], atol=1e-6)
-    assert FlowRegime(published=True).step_share(factors, draws)[0, 0] == pytest.approx(
-        0.000753, abs=1e-6
-    )
+    factors = np.array([3.2e6, 1e5])
+    assert_allclose(FlowRegime().step_share(factors), [0.555, 0.470547], atol=1e-6)
+    assert FlowRegime(published=True).step_share(factors)[0] == pytest.approx(0.000753, abs=1e-6)
 
 
 @pytest.mark.parametrize("method", OPTIMIZERS)

@@ -94,12 +94,10 @@ class MLP(Hybrid):
             self._fit_levenberg(size, inputs, target)
             return
         blocks, targets = in_blocks(inputs), target_blocks(target)
+        rows, penalty = len(target), float(self.penalty)
 
         def cost(population: np.ndarray) -> np.ndarray:
-            error = mlp_kernel.squared_errors(population, hidden, blocks, targets) / len(target)
-            if self.penalty:
-                error += self.penalty * np.einsum("ij,ij->i", population, population)
-            return np.sqrt(error)
+            return mlp_kernel.evaluate(population, hidden, blocks, targets, rows, penalty)[0]
 
         self.weights_ = self._search(cost, [(-self.bound, self.bound)] * size, np.float32)
 
@@ -112,9 +110,7 @@ class MLP(Hybrid):
         self.convergence_ = np.column_stack([steps, rmse * self.target_scaling_.spread])
 
     def _predict(self, inputs: np.ndarray) -> np.ndarray:
-        outputs = mlp_kernel.predict(
-            self.weights_.copy(), self.sizes_[1:-1].copy(), in_blocks(inputs)
-        )
+        outputs = mlp_kernel.predict(self.weights_, self.sizes_[1:-1], in_blocks(inputs))
         return outputs[: len(inputs)].astype(float)
 
     def _unscaled_layers(self) -> list[np.ndarray]:

@@ -1,7 +1,9 @@
 """The compiled forward pass of the multilayer perceptron, shared by training and prediction.
 
 A network is one float32 vector: layer by layer and neuron by neuron, the weights and then the bias.
-Data comes from `in_blocks`. Every inner loop runs over rows, so that it vectorises.
+Data comes from `in_blocks`. Every inner loop runs over rows, so that it vectorises. Neurons go in
+pairs, which share their loads and fill each other's waits, and no array is sliced inside a loop
+over networks, because a slice costs as much as sixty rows.
 """
 
 import numpy as np
@@ -12,79 +14,124 @@ from ombros.compiling import kernel
 
 @kernel
 def fast_tanh(x: float32) -> float32:
-    """Lambert's continued fraction for tanh, cut at seven terms. The error is under 1e-4."""
-    x = min(max(x, float32(-4.97)), float32(4.97))
+    """A minimax rational function of degrees 5 and 4. The error is under 5e-5."""
+    x = min(max(x, float32(-5)), float32(5))
     square = x * x
-    top = ((square + float32(378)) * square + float32(17325)) * square + float32(135135)
-    bottom = ((float32(28) * square + float32(3150)) * square + float32(62370)) * square
-    return x * top / (bottom + float32(135135))
+    top = (square + float32(155.16726)) * square + float32(1524.68409)
+    bottom = (square + float32(34.357714)) * square + float32(79.067544)
+    return float32(1 / 19.28694) * (x * top / bottom)
 
 
 @kernel
-def _weigh(weights: np.ndarray, at: int, inputs: np.ndarray, count: int, total: np.ndarray) -> None:
-    """One neuron's bias plus weighted inputs. Five inputs a pass spare loads and stores."""
-    rows = inputs.shape[1]
-    bias = weights[at + count]
-    last = count - 1
-    for a in range(0, count, 5):
-        # Past the last input, read it again with a weight of zero.
-        b, c, d, e = min(a + 1, last), min(a + 2, last), min(a + 3, last), min(a + 4, last)
-        wa = weights[at + a]
-        wb = weights[at + b] if a + 1 < count else float32(0)
-        wc = weights[at + c] if a + 2 < count else float32(0)
-        wd = weights[at + d] if a + 3 < count else float32(0)
-        we = weights[at + e] if a + 4 < count else float32(0)
-        xa, xb, xc, xd, xe = inputs[a], inputs[b], inputs[c], inputs[d], inputs[e]
-        if a == 0:
+def _five(nets: np.ndarray, net: int, at: int, left: int) -> tuple[float32, ...]:
+    """Five weights, with zeros past the ``left`` that remain."""
+    zero = float32(0)
+    return (
+        nets[net, at],
+        nets[net, at + 1] if left > 1 else zero,
+        nets[net, at + 2] if left > 2 else zero,
+        nets[net, at + 3] if left > 3 else zero,
+        nets[net, at + 4] if left > 4 else zero,
+    )
+
+
+@kernel
+def _weigh(
+    nets: np.ndarray, net: int, one: int, two: int, x: np.ndarray, count: int, sums: np.ndarray
+) -> None:
+    """Bias plus weighted inputs for the neurons whose weights start at ``one`` and ``two``."""
+    rows, last = x.shape[1], count - 1
+    for first in range(0, count, 5):
+        ua, ub, uc, ud, ue = _five(nets, net, one + first, count - first)
+        va, vb, vc, vd, ve = _five(nets, net, two + first, count - first)
+        a, b, c = first, min(first + 1, last), min(first + 2, last)
+        d, e = min(first + 3, last), min(first + 4, last)
+        if first == 0:
+            u, v = nets[net, one + count], nets[net, two + count]
             for i in range(rows):
-                total[i] = bias + wa * xa[i] + wb * xb[i] + wc * xc[i] + wd * xd[i] + we * xe[i]
+                xa, xb, xc, xd, xe = x[a, i], x[b, i], x[c, i], x[d, i], x[e, i]
+                sums[0, i] = u + ua * xa + ub * xb + uc * xc + ud * xd + ue * xe
+                sums[1, i] = v + va * xa + vb * xb + vc * xc + vd * xd + ve * xe
         else:
             for i in range(rows):
-                total[i] += wa * xa[i] + wb * xb[i] + wc * xc[i] + wd * xd[i] + we * xe[i]
+                xa, xb, xc, xd, xe = x[a, i], x[b, i], x[c, i], x[d, i], x[e, i]
+                sums[0, i] += ua * xa + ub * xb + uc * xc + ud * xd + ue * xe
+                sums[1, i] += va * xa + vb * xb + vc * xc + vd * xd + ve * xe
 
 
 @kernel
-def _forward(
-    weights: np.ndarray, hidden: np.ndarray, block: np.ndarray, work: np.ndarray, out: np.ndarray
+def _first_of_two(
+    nets: np.ndarray, net: int, neurons: int, x: np.ndarray, sums: np.ndarray, active: np.ndarray
 ) -> None:
-    inputs, count, at = block, len(block), 0
-    for layer in range(len(hidden)):
-        active = work[layer]
-        for neuron in range(hidden[layer]):
-            _weigh(weights, at, inputs, count, active[neuron])
-            at += count + 1
-        flat = active.reshape(-1)
-        for i in range(hidden[layer] * block.shape[1]):
-            flat[i] = fast_tanh(flat[i])
-        inputs, count = active, hidden[layer]
-    _weigh(weights, at, inputs, count, out)
+    """The activations of the first hidden layer, where a second follows."""
+    count, rows = x.shape
+    for one in range(0, neurons, 2):
+        two = min(one + 1, neurons - 1)
+        _weigh(nets, net, one * (count + 1), two * (count + 1), x, count, sums)
+        for i in range(rows):
+            active[one, i], active[one + 1, i] = fast_tanh(sums[0, i]), fast_tanh(sums[1, i])
 
 
 @kernel
-def predict(weights: np.ndarray, hidden: np.ndarray, blocks: np.ndarray) -> np.ndarray:
-    """One network's output for every row, padding included."""
-    work = np.empty((len(hidden), hidden.max(), blocks.shape[2]), float32)
-    out = np.empty((len(blocks), blocks.shape[2]), float32)
-    for block in range(len(blocks)):
-        _forward(weights, hidden, blocks[block], work, out[block])
-    return out.reshape(-1)
-
-
-@kernel
-def squared_errors(
-    population: np.ndarray, hidden: np.ndarray, blocks: np.ndarray, targets: np.ndarray
-) -> np.ndarray:
-    """The sum of squared errors of every network in a population."""
-    work = np.empty((len(hidden), hidden.max(), blocks.shape[2]), float32)
-    out = np.empty(blocks.shape[2], float32)
-    totals = np.zeros(len(population))
-    for block in range(len(blocks)):
-        inputs, target, real = blocks[block], targets[block, 0], targets[block, 1]
-        for member in range(len(population)):
-            _forward(population[member], hidden, inputs, work, out)
-            total = float32(0)
+def _output(
+    nets: np.ndarray,
+    net: int,
+    neurons: int,
+    x: np.ndarray,
+    count: int,
+    sums: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    """The last hidden layer and the output neuron, whose weights end the vector."""
+    output = nets.shape[1] - neurons - 1
+    start, bias = output - neurons * (count + 1), nets[net, output + neurons]
+    for one in range(0, neurons, 2):
+        two = min(one + 1, neurons - 1)  # An odd neuron pairs with itself, at a weight of zero.
+        _weigh(nets, net, start + one * (count + 1), start + two * (count + 1), x, count, sums)
+        u, v = nets[net, output + one], nets[net, output + two] if two > one else float32(0)
+        if one == 0:
             for i in range(len(out)):
+                out[i] = bias + u * fast_tanh(sums[0, i]) + v * fast_tanh(sums[1, i])
+        else:
+            for i in range(len(out)):
+                out[i] += u * fast_tanh(sums[0, i]) + v * fast_tanh(sums[1, i])
+
+
+@kernel
+def evaluate(
+    nets: np.ndarray,
+    hidden: np.ndarray,
+    blocks: np.ndarray,
+    targets: np.ndarray,
+    real_rows: int,
+    penalty: float,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each network's penalised RMSE, and the last one's (block, row) outputs."""
+    _, count, rows = blocks.shape
+    sums, active = np.empty((2, rows), float32), np.empty((hidden[0] + 1, rows), float32)
+    totals, outputs = np.zeros(len(nets)), np.empty((len(blocks), rows), float32)
+    for block in range(len(blocks)):
+        x, out, target, real = blocks[block], outputs[block], targets[block, 0], targets[block, 1]
+        for net in range(len(nets)):
+            if len(hidden) == 1:
+                _output(nets, net, hidden[0], x, count, sums, out)
+            else:
+                _first_of_two(nets, net, hidden[0], x, sums, active)
+                _output(nets, net, hidden[1], active, hidden[0], sums, out)
+            total = float32(0)
+            for i in range(rows):
                 error = (out[i] - target[i]) * real[i]
                 total += error * error
-            totals[member] += total
-    return totals
+            totals[net] += total
+    for net in range(len(nets)):
+        size = float32(0)
+        for at in range(nets.shape[1] if penalty else 0):
+            size += nets[net, at] * nets[net, at]
+        totals[net] = np.sqrt(totals[net] / real_rows + penalty * size)
+    return totals, outputs
+
+
+def predict(weights: np.ndarray, hidden: np.ndarray, blocks: np.ndarray) -> np.ndarray:
+    """One network's output for every row, padding included."""
+    no_targets = np.zeros((len(blocks), 2, blocks.shape[2]), float32)
+    return evaluate(np.array([weights]), np.array(hidden), blocks, no_targets, 1, 0.0)[1].ravel()

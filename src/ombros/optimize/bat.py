@@ -1,10 +1,11 @@
 """The bat algorithm."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from ombros.optimize.search import Box, Search, keep
+from ombros.optimize.search import Box, Search, keep, table_size, uniforms, windows
 
 
 @dataclass(frozen=True)
@@ -40,27 +41,28 @@ class Bat:
         self, start: np.ndarray, box: Box, iterations: int, rng: np.random.Generator
     ) -> Search:
         position, cost = yield start
-        members, number, width = len(start), start.dtype, box.width
+        members, velocity = len(start), np.zeros_like(start)
         best, lowest = position[cost.argmin()].copy(), cost.min()
-        velocity = np.zeros_like(start)
         loudness = np.full(members, self.loudness, float)
         pulse_rate = np.full(members, self.pulse_rate, float)
+        chances = windows(rng.random(table_size(start), start.dtype), (3, members), rng)
+        wanders = uniforms(start, rng, -1, 1)
+        reach = np.ones_like(start) if self.published else np.tile(0.1 * box.width, (members, 1))
         for iteration in range(1, iterations + 1):
-            tone, pulse, luck = rng.random((3, members), number)
-            velocity = self.accelerate(
-                velocity, best - position, self.top_frequency * tone[:, None]
-            )
+            tone, pulse, luck = next(chances)
+            frequency = self.top_frequency * tone[:, None]
+            velocity = self.accelerate(velocity, best - position, frequency)
             candidate = position + velocity
-            local = pulse > pulse_rate
-            reach = 1.0 if self.published else 0.1 * 0.01 ** (iteration / iterations) * width
-            wander = 2 * rng.random((np.count_nonzero(local), len(best)), number) - 1
-            candidate[local] = best + reach * float(loudness.mean()) * wander
+            (local,) = (pulse > pulse_rate).nonzero()
+            shrinking = 1.0 if self.published else 0.01 ** (iteration / iterations)
+            step = shrinking * float(loudness.sum()) / members * reach[: len(local)]
+            candidate[local] = best + step * next(wanders)[: len(local)]
             candidate, candidate_cost = yield candidate
-            if candidate_cost.min() < lowest:
-                best, lowest = candidate[candidate_cost.argmin()].copy(), candidate_cost.min()
+            if candidate_cost[leader := candidate_cost.argmin()] < lowest:
+                best, lowest = candidate[leader].copy(), candidate_cost[leader]
             accepted = (candidate_cost < cost) & (luck < loudness)
             keep(accepted, position, cost, candidate, candidate_cost)
             loudness[accepted] *= self.loudness_decay
-            pulse_rate[accepted] = self.pulse_rate * (1 - np.exp(-self.pulse_growth * iteration))
+            pulse_rate[accepted] = self.pulse_rate * (1 - math.exp(-self.pulse_growth * iteration))
             if not self.published:
-                velocity *= accepted[:, None]
+                velocity[~accepted] = 0

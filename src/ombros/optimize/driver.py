@@ -1,6 +1,7 @@
 """`minimize` owns the bounds, the evaluations and the best point, for every optimiser."""
 
 import contextlib
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
 from typing import Any
@@ -100,12 +101,13 @@ def minimize(
     search = optimizer.search(box.sample(population, rng), box, iterations, rng)
     candidates = next(search)
     best, lowest, evaluations, convergence = candidates[0].copy(), np.inf, 0, []
+    # Whole arrays of bounds, because broadcasting a short row costs NumPy three times as much.
+    low, high = (np.tile(bound, (population, 1)) for bound in (box.low, box.high))
     with contextlib.suppress(StopIteration):
         while True:
-            points = np.maximum(candidates, box.low, dtype=box.low.dtype)
-            np.minimum(points, box.high, out=points)
-            cost = _evaluate(objective, points)
-            leader = cost.argmin()
+            points = np.maximum(candidates, low[: len(candidates)], dtype=low.dtype)
+            np.minimum(points, high[: len(points)], out=points)
+            cost, leader = _evaluate(objective, points)
             if cost[leader] < lowest:
                 best, lowest = points[leader].copy(), float(cost[leader])
             evaluations += len(points)
@@ -122,11 +124,18 @@ def _box(bounds: ArrayLike, dtype: DTypeLike) -> Box:
     return Box(pairs[:, 0].copy(), pairs[:, 1].copy())
 
 
-def _evaluate(objective: Callable[[np.ndarray], np.ndarray], points: np.ndarray) -> np.ndarray:
-    cost = np.asarray(objective(points), float)
+def _evaluate(
+    objective: Callable[[np.ndarray], np.ndarray], points: np.ndarray
+) -> tuple[np.ndarray, int]:
+    """The costs, and the position of the lowest."""
+    cost = np.array(objective(points), float)
     if cost.shape != points.shape[:1]:
         raise SettingsError(
             f"The objective must return one value per member, shape {points.shape[:1]}, "
             f"but returned shape {cost.shape}."
         )
-    return np.where(np.isfinite(cost), cost, np.inf)
+    leader = int(cost.argmin())
+    if math.isfinite(cost[leader]):  # NaN or minus infinity would have come first.
+        return cost, leader
+    cost[~np.isfinite(cost)] = np.inf
+    return cost, int(cost.argmin())

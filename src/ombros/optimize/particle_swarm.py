@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ombros.optimize.search import Box, Search, keep
+from ombros.optimize.search import Box, Search, keep, uniforms
 
 
 @dataclass(frozen=True)
@@ -32,14 +32,17 @@ class ParticleSwarm:
     published: bool = False
 
     def accelerate(
-        self, velocity: np.ndarray, to_own: np.ndarray, to_best: np.ndarray, draws: np.ndarray
-    ) -> np.ndarray:
-        """The new velocity before limiting, from the offsets to the two attractors."""
-        return (
-            self.inertia * velocity
-            + self.own_pull * draws[0] * to_own
-            + self.social_pull * draws[1] * to_best
-        )
+        self,
+        velocity: np.ndarray,
+        to_own: np.ndarray,
+        to_best: np.ndarray,
+        own: np.ndarray,
+        social: np.ndarray,
+    ) -> None:
+        """``velocity = inertia * velocity + own * to_own + social * to_best``, without copies."""
+        velocity *= self.inertia
+        velocity += np.multiply(to_own, own, out=to_own)
+        velocity += np.multiply(to_best, social, out=to_best)
 
     def search(
         self, start: np.ndarray, box: Box, iterations: int, rng: np.random.Generator
@@ -48,12 +51,12 @@ class ParticleSwarm:
         best, velocity = position.copy(), np.zeros_like(start)
         fastest = np.tile(self.speed_limit * box.width, (len(start), 1))
         slowest = -fastest
+        own, social = (uniforms(start, rng, 0, pull) for pull in (self.own_pull, self.social_pull))
         for _ in range(iterations):
-            draws = rng.random((2, *start.shape), start.dtype)
-            leader = best[best_cost.argmin()]
-            velocity = self.accelerate(velocity, best - position, leader - position, draws)
-            velocity = np.minimum(np.maximum(velocity, slowest), fastest)
-            aim = position + velocity
+            to_best = best[best_cost.argmin()] - position
+            self.accelerate(velocity, best - position, to_best, next(own), next(social))
+            np.minimum(np.maximum(velocity, slowest, out=velocity), fastest, out=velocity)
+            aim = np.add(position, velocity, out=to_best)
             position, cost = yield aim
             velocity *= position == aim  # A particle stops where it meets a wall.
             keep(cost < best_cost, best, best_cost, position, cost)

@@ -1,6 +1,7 @@
 """What an optimiser is: an update rule that proposes points and never evaluates them."""
 
-from collections.abc import Generator
+import math
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -43,5 +44,31 @@ def keep(
     candidate_cost: np.ndarray,
 ) -> None:
     """Move the chosen members to their candidates, in place."""
-    np.copyto(position, candidate, where=chosen[:, None])
-    np.copyto(cost, candidate_cost, where=chosen)
+    (members,) = chosen.nonzero()
+    position[members], cost[members] = candidate.take(members, axis=0), candidate_cost[members]
+
+
+def windows(
+    table: np.ndarray, shape: tuple[int, ...], rng: np.random.Generator
+) -> Iterator[np.ndarray]:
+    """Endless arrays of random numbers, each a window at a random place in one table of them.
+
+    Drawing fresh numbers for every coordinate would cost more than evaluating the networks. The
+    table should come from `table_size`. Do not write to a window.
+    """
+    size = math.prod(shape)
+    while True:
+        for start in rng.integers(len(table) - size, size=256).tolist():
+            yield table[start : start + size].reshape(shape)
+
+
+def table_size(population: np.ndarray) -> int:
+    return 2 * population.size + 4096
+
+
+def uniforms(
+    population: np.ndarray, rng: np.random.Generator, low: float = 0, high: float = 1
+) -> Iterator[np.ndarray]:
+    """Endless uniform numbers, one for each coordinate of each member."""
+    table = low + (high - low) * rng.random(table_size(population), population.dtype)
+    return windows(table, population.shape, rng)
