@@ -20,12 +20,13 @@ import xarray as xr
 from measuring import measure, ombros
 
 RNG = np.random.default_rng(0)
-MONTHS = pd.date_range("1971-01", periods=600, freq="MS")
+MONTHS = pd.date_range("1971-01", periods=480, freq="MS")
 
 
 def made_up_rain(places):
     return (
-        (70 + 45 * np.sin(np.arange(600) * np.pi / 6)) * RNG.gamma(3, 1 / 3, (places, 600))
+        (70 + 45 * np.sin(np.arange(len(MONTHS)) * np.pi / 6))
+        * RNG.gamma(3, 1 / 3, (places, len(MONTHS)))
     ).round(1)
 
 

@@ -233,6 +233,8 @@ def test_bad_input_is_refused_with_its_cause(read, text, message):
         ("Ñuñoa", "cp1252"),
         ("Besançon", "cp1252"),
         ("تبریز", "utf-16"),
+        ("Москва", "cp1251"),
+        ("北京站", "gbk"),
     ],
 )
 def test_names_survive_their_encoding(read, name, encoding):

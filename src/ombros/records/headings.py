@@ -19,7 +19,8 @@ _NOT_A_VALUE = (
 # The first pattern that matches the whole folded heading gives its role.
 _ROLES = {
     "year": (
-        r"years?|yr|yyyy|(water|hydrological) year|wy|anos?|annee|an|jahr|anno|jaar|tahun|سال|год|年"
+        r"years?|yr|yyyy|(water|hydrological) year|wy|anos?|annee|an|jahr|anno|jaar|tahun"
+        "|سال|год|年"
     ),
     "month": (
         r"months?|month (name|no|num|number)|mon|mo|mm|mes|mois|monat|mese|maand|bulan|ماه|месяц|月"

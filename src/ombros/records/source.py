@@ -80,7 +80,9 @@ class Source:
         """The content, with plain line ends."""
         matches = charset_normalizer.from_bytes(self.data, cp_isolation=_ENCODINGS, threshold=1)
         # Valid UTF-8 is no accident, however unlike a language the station names look.
-        decoded = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
+        decoded = min(
+            matches, key=lambda m: (m.encoding != "utf_8", m.chaos - m.coherence), default=None
+        )
         text = "\x01" if decoded is None else str(decoded).lstrip("\ufeff")
         start = text[:4096]
         if sum(character < "\t" for character in start) > len(start) / 200 + 0.9 * ("\n" in start):
