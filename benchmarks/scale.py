@@ -65,7 +65,8 @@ def reading(folder):
         peak = tracemalloc.get_traced_memory()[1] / 2**20
         tracemalloc.stop()
         print(
-            f"{rows:>11,} rows: {ours:.2f} s, {ours / bare:.1f} times pandas.read_csv; peak {peak:,.0f} MB"
+            f"{rows:>11,} rows: {ours:.2f} s, {ours / bare:.1f} times pandas.read_csv; peak "
+            f"{peak:,.0f} MB"
         )
 
 

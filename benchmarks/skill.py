@@ -22,7 +22,7 @@ DECILES = [f"q{10 * n}" for n in range(1, 10)]
 
 
 def climatology(table, test_from):
-    """For each scored month: the observation, and the mean and deciles of ten or more earlier years."""
+    """For each scored month: the observation, and the mean and deciles of 10+ earlier years."""
     rows = {}
     for (station, _), same in table.dropna(subset="rain").groupby(
         ["station", table["date"].str[5:]]

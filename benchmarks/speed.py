@@ -87,7 +87,8 @@ def kernels(X, y):
     peak = per_second(lambda: multiply_adds(np.full(1024, 0.5, np.float32), 2000), 1024 * 2000 * 32)
     share = alone * len(y) * ARITHMETIC_PER_ROW / peak
     print(
-        f"\nMLP kernel alone: {alone:,.0f} a second, {share:.0%} of {peak / 1e9:.0f} billion multiply-adds a second"
+        f"\nMLP kernel alone: {alone:,.0f} a second, {share:.0%} of {peak / 1e9:.0f} billion "
+        "multiply-adds a second"
     )
     for kernel, arguments in (
         (mlp_kernel.evaluate, mlp),
@@ -98,7 +99,8 @@ def kernels(X, y):
         code = uncached.inspect_llvm(uncached.signatures[0])
         lanes = [int(n) for n in re.findall(r"= f(?:mul|div) [a-z ]*<(\d+) x float>", code)]
         print(
-            f"{kernel.py_func.__module__}: {len(lanes)} vector multiplications and divisions, up to {max(lanes, default=1)} wide"
+            f"{kernel.py_func.__module__}: {len(lanes)} vector multiplications and divisions, up "
+            f"to {max(lanes, default=1)} wide"
         )
 
 
@@ -144,7 +146,9 @@ def main():
         print(f"{name:22}{speed:15,.0f}{speed / results['evosax pso'][0]:10.2f}{error:8.3f}")
     for family in ("MLP", "RBF"):
         print(
-            f"{family}: {results[f'{family} pso'][0] / results[f'{family} in float64 NumPy'][0]:.1f} times NumPy"
+            f"{family}: "
+            f"{results[f'{family} pso'][0] / results[f'{family} in float64 NumPy'][0]:.1f} times "
+            "NumPy"
         )
     kernels(X, y)
     growth()

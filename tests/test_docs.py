@@ -12,8 +12,15 @@ import ombros
 from ombros import plots
 
 ROOT = Path(__file__).parents[1]
-PAGES = {page.relative_to(ROOT).as_posix(): page.read_text(encoding="utf-8") for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]}
-EXAMPLES = {name: found for name, text in PAGES.items() if (found := re.findall(r"```(sh|python)\n(.*?)```", text, re.DOTALL))}
+PAGES = {
+    page.relative_to(ROOT).as_posix(): page.read_text(encoding="utf-8")
+    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+}
+EXAMPLES = {
+    name: found
+    for name, text in PAGES.items()
+    if (found := re.findall(r"```(sh|python)\n(.*?)```", text, re.DOTALL))
+}
 # The same commands, on less data and with less training.
 SMALLER = [*TINY_FLAGS, "--start", "1984-01"]
 
@@ -47,12 +54,16 @@ def test_links_and_flags_exist(name):
         if anchor:
             titles = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
             assert anchor in [title.lower().replace(" ", "-") for title in titles]
-    flags = {flag.replace("-", "_") for flag in re.findall(r"(?<![\w-])--([a-z][a-z-]+)", PAGES[name])}
+    flags = {
+        flag.replace("-", "_") for flag in re.findall(r"(?<![\w-])--([a-z][a-z-]+)", PAGES[name])
+    }
     others = {"out", "config", "csv", "port", "help", "nworkers", "nthreads", "mealpy", "no_ets"}
     assert flags <= {*ombros.Settings.model_fields, *others}
 
 
 def test_the_reference_lists_every_setting_and_figure():
     for name, field in ombros.Settings.model_fields.items():
-        assert re.search(rf"\| `{name}` \|.*{re.escape(field.description)}", PAGES["docs/reference/commands.md"])
+        assert re.search(
+            rf"\| `{name}` \|.*{re.escape(field.description)}", PAGES["docs/reference/commands.md"]
+        )
     assert all(f"`{name}" in PAGES["docs/reference/python.md"] for name in plots.__all__)

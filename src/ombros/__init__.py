@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 # Imported on first use, so that `import ombros` and `ombros --help` load nothing numerical.
 _HOMES = {"read": "records.reader", "Settings": "settings", "Run": "workflows.run"}
 _HOMES |= dict.fromkeys(("check", "compare", "forecast", "study", "tune"), "workflows.commands")
+_MODULES = ("climate", "forecasting", "inputs", "maps", "models", "optimize", "plots", "scores")
 
 __all__ = [
     "OmbrosError",
@@ -34,6 +35,8 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
+    if name in _MODULES:
+        return importlib.import_module(f"ombros.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'ombros' has no attribute '{name}'")
     return getattr(importlib.import_module(f"ombros.{_HOMES[name]}"), name)

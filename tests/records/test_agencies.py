@@ -1,5 +1,7 @@
 """A few invented lines in each publisher's layout."""
 
+import json
+
 import numpy as np
 import pytest
 from made_up import gauges, values
@@ -242,3 +244,30 @@ def test_a_value_known_ahead_is_filed_under_its_origin(tmp_path):
     (tmp_path / "model.csv").write_text("date,lead,seas\n1980-05,0,3\n")
     with pytest.raises(RecordError, match="from 1"):
         ombros.read(gauges(2, 1), known_ahead=tmp_path / "model.csv")
+
+
+def test_nasa_power_json_drops_month_13(read):
+    reply = {
+        "geometry": {"coordinates": [117.5, 0.5, 38]},
+        "properties": {"parameter": {"PRECTOTCORR": {"200401": 2, "200402": -999, "200413": 5}}},
+        "header": {"title": "NASA/POWER", "fill_value": -999},
+        "parameters": {"PRECTOTCORR": {"units": "mm/day"}},
+    }
+    records = read(json.dumps(reply))
+    assert (values(records), records["lat"].item()) == ({"2004-01": 62}, 0.5)
+
+
+def test_a_bom_download_gets_its_place_from_the_note_and_skips_prose(tmp_path):
+    (tmp_path / "Data1.csv").write_text(
+        "Product code,Station number,Year,Month,Rain\nIDCJAC0001,009021,2001,01,5.5\n"
+    )
+    (tmp_path / "Note.txt").write_text(
+        "Bureau of Meteorology station number: 9021\nStation name: SOMEWHERE\n"
+        "Latitude (decimal degrees, south negative): -31.93\n"
+        "Longitude (decimal degrees, east positive): 115.98\n"
+    )
+    (tmp_path / "readme.txt").write_text(
+        "Each year and month has a row\nand the office began to keep them in 1990\n"
+    )
+    records = ombros.read(tmp_path)
+    assert (values(records), records["lon"].item()) == ({"2001-01": 5.5}, 115.98)

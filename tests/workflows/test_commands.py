@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -291,3 +292,11 @@ def test_compare_adds_both_climatologies_and_ranks(here, capsys):
         "climatology": "no better",
     }
     assert "leads, with a skill" in capsys.readouterr().out
+
+
+def test_a_run_whose_folder_was_replaced_is_not_saved_as_a_mixture(here):
+    first = ombros.forecast("rain.csv", method="climatology", leads=1, jobs=1, out="out")
+    shutil.copy("out/results.nc", "other.nc")
+    Path("other.nc").replace("out/results.nc")
+    with pytest.raises(ombros.RunError, match="has been replaced"):
+        first.save("copy")

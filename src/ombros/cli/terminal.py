@@ -70,6 +70,8 @@ def _describe(
     stations = summary.summarise(records, variable)
     for line in wording.source_lines(records):
         _say(f"Read {line}", note=note)
+    for line in wording.predictor_lines(records):
+        _say(line, note=note)
     _say(wording.overview(stations, variable == "rain"), note=note)
     odd = stations[stations["oddities"] != ""]
     notes = dataset.listed(records, "notes") + [

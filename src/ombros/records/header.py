@@ -41,6 +41,12 @@ def with_header(
     if not filled.any():
         raise RecordError(f"{raw.label} has a header but no data rows. Save or download it again.")
     body = raw.take(filled)
+    opening = [cell for row in range(min(len(body), 3)) for cell in body.row(row) if cell]
+    # Prose can hold a word such as "date" or "year", but its next lines hold few numbers.
+    if sum(bool(re.search(r"\d", cell)) for cell in opening) <= len(opening) / 5 * (
+        raw.separator == " "
+    ):
+        raise NotATableError(f"{raw.label} holds text, not a table of values.")
     columns = [replace(column, name=name) for column, name in zip(body.columns, names, strict=True)]
     last = max(position for position, name in enumerate(names) if name)
     for column in columns[last + 1 :]:

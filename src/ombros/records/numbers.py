@@ -47,10 +47,11 @@ def decimal_mark(columns: Sequence[Column], separator: str, declared: str | None
     if separator != ";" and not any("," in "".join(column.texts) for column in columns):
         return "plain"
     texts = [text for column in columns for text in column.distinct]
+    # A missing code keeps its point even among decimal commas, so it is no evidence.
     shown = {
         mark
         for text in texts
-        if not _EITHER_MARK.fullmatch(text)
+        if not _EITHER_MARK.fullmatch(text) and not text.startswith("-99")
         for mark, sign in (("point", "."), ("comma", ","))
         if sign in text and _WITH_MARK[mark].fullmatch(text)
     }

@@ -132,11 +132,11 @@ class _Loader:
             for content in self._contents(source, skipped):
                 contents.append(content)
                 self._credit(source, content.format, content.units)
-        if not contents and not parts:
+        if not parts and not any(content.readings for content in contents):
             raise skipped[0] if skipped else SettingsError("Name a rainfall file, or try --demo.")
         self.notes += [f"Skipped {error}" for error in skipped]
         self.notes += [note for content in contents for note in content.notes]
-        if contents:
+        if any(content.readings for content in contents):
             parts.append(dataset.assemble(contents, self.settings, self.notes))
         return arrays.combine(parts)
 

@@ -8,7 +8,7 @@ import xarray as xr
 
 from ombros import months
 from ombros.formatting import amount
-from ombros.records.dataset import listed
+from ombros.records.dataset import axis_of, listed
 
 _STALE_MONTHS = 6
 
@@ -20,6 +20,18 @@ def source_lines(dataset: xr.Dataset) -> list[str]:
     if len(sources) > 8:
         return [f"{count} files: {kind}" for kind, count in Counter(kinds).items()]
     return [f"{source['file']}: {kind}" for source, kind in zip(sources, kinds, strict=True)]
+
+
+def predictor_lines(records: xr.Dataset) -> list[str]:
+    """Each predictor's name, as ``--delay`` takes it, with its period and delay."""
+    lines = []
+    for series in records.get("predictors", ()):
+        known = months.labels(axis_of(records)[series.notnull().values])
+        period = f"{known[0]} to {known[-1]}" if len(known) else "no months in common"
+        lines.append(
+            f"Predictor '{series['predictor'].item()}': {period}, delay {series['delay'].item()}"
+        )
+    return lines
 
 
 def overview(stations: pd.DataFrame, is_rain: bool) -> str:

@@ -162,7 +162,11 @@ def read() -> Any:
     stations = summarise(records)
     jobs.uploads[folder.name] = {
         "options": options,
-        "lines": [wording.overview(stations, True), *wording.source_lines(records)],
+        "lines": [
+            wording.overview(stations, True),
+            *wording.source_lines(records),
+            *wording.predictor_lines(records),
+        ],
         "notes": [jobs.without_paths(note) for note in dataset.listed(records, "notes")],
         "table": Table("", wording.station_table(stations, True)),
         "has_boundary": "ombros_boundary" in records.attrs,

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from ombros import report
+from ombros.errors import RunError
 from ombros.formatting import write_csv
 from ombros.records.cells import is_grid
 from ombros.results import Results, store
@@ -26,6 +27,7 @@ class Run(Results):
     def __init__(self, path: Path, owner: object = None) -> None:
         super().__init__(*store.read(path))
         self._path, self._owner = path, owner  # A temporary folder lives as long as its run.
+        self._written = path.stat().st_mtime_ns
 
     @classmethod
     def open(cls, out: str | Path) -> Self:
@@ -52,10 +54,14 @@ class Run(Results):
 
     def publish(self, out: Path, work: Path, engine: Engine) -> None:
         """Write every file in a working folder, and only then move them into place."""
+        if not self._path.exists() or self._path.stat().st_mtime_ns != self._written:
+            raise RunError(
+                f"{self._path} has been replaced since this run was opened, so it cannot be saved."
+            )
         stage = folder.fresh_stage(work)
         report.write(self, stage, engine.mapper("Drawing"))
         self._write_data(stage)
-        shutil.copyfile(self._path, stage / "results.nc")
+        shutil.copy2(self._path, stage / "results.nc")
         self.dataset.close()
         folder.publish(stage, out)
 

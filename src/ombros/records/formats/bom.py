@@ -1,8 +1,10 @@
 """Australia's Bureau of Meteorology: monthly (IDCJAC0001) and daily (IDCJAC0009) rainfall."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from ombros.records import numbers
 from ombros.records.general import read_table
@@ -14,13 +16,21 @@ from ombros.records.table import fold
 from ombros.settings import Settings
 
 _PRODUCTS = {"IDCJAC0001": "BoM monthly rainfall", "IDCJAC0009": "BoM daily rainfall"}
+_NOTE = re.compile(
+    r"station number: *(\d+)\n(?:.*\n){0,8}Latitude.*: *(-?\d+\.?\d*) *\nLongitude.*: *(\d+\.?\d*)"
+)
 
 
 def recognise(source: Source) -> bool:
-    return fold(source.head[0]).startswith("product code") and "IDCJ" in "".join(source.head[1:3])
+    return bool(_NOTE.search(source.text[:100_000])) or (
+        fold(source.head[0]).startswith("product code") and "IDCJ" in "".join(source.head[1:3])
+    )
 
 
 def read(source: Source, settings: Settings) -> Contents:
+    if note := _NOTE.search(source.text[:100_000]):
+        place = pd.DataFrame({"lat": float(note[2]), "lon": float(note[3])}, [note[1].zfill(6)])
+        return Contents("BoM station note", "", [], place)
     table = with_header(text_sheet(source))
     product, station, *rest = table.columns
     product.refuse(

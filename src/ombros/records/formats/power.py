@@ -1,5 +1,6 @@
 """NASA POWER: gridded model data for a point or a region, monthly or daily."""
 
+import json
 import re
 from dataclasses import replace
 
@@ -20,10 +21,13 @@ _FORMAT = "NASA POWER (gridded model data, not a gauge)"
 
 
 def recognise(source: Source) -> bool:
-    return source.head[0].lstrip('"').startswith("-BEGIN HEADER-")
+    is_json = source.head[0].startswith("{") and "NASA/POWER" in source.text
+    return is_json or source.head[0].lstrip('"').startswith("-BEGIN HEADER-")
 
 
 def read(source: Source, settings: Settings) -> Contents:
+    if source.head[0].startswith("{"):
+        return _from_json(source, settings)
     header = source.text.partition("-END HEADER-")[0]
     if "climatolog" in header.lower():
         raise RecordError(f"{source.label} is a climatology, not a series. Order monthly data.")
@@ -54,6 +58,29 @@ def read(source: Source, settings: Settings) -> Contents:
             )
     if place := re.search(r"(?i)latitude +(-?[\d.]+) +longitude +(-?[\d.]+)", header):
         contents.place(float(place[1]), float(place[2]))
+    return contents
+
+
+def _from_json(source: Source, settings: Settings) -> Contents:
+    try:
+        reply = json.loads(source.text)
+        series = reply["properties"]["parameter"]
+        name = next(name for name in _RAIN if name in series)
+        unit = "mm" if name.endswith("_SUM") else reply["parameters"][name]["units"]
+        fill, (lon, lat, *_) = reply["header"]["fill_value"], reply["geometry"]["coordinates"]
+    except (ValueError, LookupError, TypeError, StopIteration):
+        raise RecordError(
+            f"{source.label} is not a whole POWER point series with rainfall. Download it as CSV."
+        ) from None
+    # Month 13 is the year's value.
+    dated = [
+        [date, None if value == fill else value]
+        for date, value in series[name].items()
+        if date[4:] != "13"
+    ]
+    table = Table.of(source.label, source.stem, ["date", "rain"], enumerate(dated, 1))
+    contents = read_table(table, settings, format=_FORMAT, unit=unit)
+    contents.place(lat, lon)
     return contents
 
 
