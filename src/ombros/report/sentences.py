@@ -65,6 +65,8 @@ def outlook(run: Results, lead: int) -> Card:
     word, chance = (lower, below) if below > above else (higher, above)
     if chance >= LEANING:
         text += f" It leans {word} than normal: {percent(chance)} odds, against the usual 33%."
+    elif (near := 1 - below - above) >= LEANING:
+        text += f" It leans to near normal: {percent(near)} odds, against the usual 33%."
     elif np.isfinite(chance):
         text += " The odds are close to the usual ones."
     return Card(month, f"{written(mean)}{unit}", text)
