@@ -283,6 +283,6 @@ def station_map(run: Results, *, ax: Axes | None = None) -> Axes:
             )
             entry = f"{number} {style.short(str(names[row]))}"
             key.append(entry.replace(" ", "\N{NO-BREAK SPACE}"))
-        lines = textwrap.wrap("   ".join(key), 70)
+        lines = textwrap.wrap(", ".join(key), 70)
         chart.ax.set_xlabel("\n".join(lines), fontsize="small", parse_math=False)
     return chart.ax
