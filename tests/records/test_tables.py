@@ -220,7 +220,7 @@ def test_a_water_year_that_names_both_years_needs_no_option(read):
         (f"year,day,{MONTHS}\n2000,1,{TWELVE}\n", "row for each day"),
         (bytes(range(256)) * 9, "binary"),
         (b"PK\x03\x04 cut", "truncated"),
-        (gzip.compress(b"date,rain\n" * 99)[:-9], "truncated"),
+        (gzip.compress(b"date,rain\n" * 99, mtime=0)[:-9], "truncated"),  # No clock in its id.
     ],
 )
 def test_bad_input_is_refused_with_its_cause(read, text, message):
