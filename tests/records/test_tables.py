@@ -108,6 +108,14 @@ def test_random_records_read_back_from_every_layout(
             {"2000-01": 1.016, "2000-02": 2.5},
         ),
         ("date,mm\n2000-01,25\n", {"2000-01": 25}),
+        ("yyyy,mm,mm\n2000,1,25\n", {"2000-01": 25}),
+        ("date,rain\n2000-01,<0.1\n2000-02,-9999.9\n", {"2000-01": 0}),
+        ("Monat;Regen\n01.2000;1\n10.2000;2\n", {"2000-01": 1, "2000-10": 2}),
+        ("date,rain\n2000.01,1\n2000.10,2\n", {"2000-01": 1, "2000-10": 2}),
+        ("date,rain\n200001010900,1\n200002010900,2\n", {"2000-01": 1, "2000-02": 2}),
+        ("date,rain\n2000-01-31,1\n2000-02-28,2\n", {"2000-01": 1, "2000-02": 2}),
+        ("date,Max daily rain,Total rainfall,Humidex\n2000-01,9,25,30\n", {"2000-01": 25}),
+        ("date,rain\n2000-01,1\ndate,rain\n2000-02,2\n", {"2000-01": 1, "2000-02": 2}),
         ("date,rain_days,rain,notes\n2000-01,9,25,wet\n", {"2000-01": 25}),
         ('date,rain\n2000-01,"1,234"\n2000-02,5.5\n', {"2000-01": 1234, "2000-02": 5.5}),
         ("date;rain\n2000-01;1.234\n2000-02;5,5\n", {"2000-01": 1234, "2000-02": 5.5}),
@@ -145,6 +153,7 @@ WATER_YEAR = "year,Oct,Nov,Dec,Jan,Feb,Mar,Apr,May,Jun,Jul,Aug,Sep\n{},10,11,12,
         ("date,rain\n01/02/2000,1\n", "--date-order", {"date_order": "dmy"}, ("2000-02", 1)),
         ('date,rain\n2000-01,"1,234"\n', "--decimal", {"decimal": "comma"}, ("2000-01", 1.234)),
         ("date;rain\n2000-01;1.234\n", "--decimal", {"decimal": "comma"}, ("2000-01", 1234)),
+        ("date,Mean daily rain (mm)\n2000-01,2\n", "--units", {"units": "mm/day"}, ("2000-01", 62)),
         (
             "date,rain,precip\n2000-01,1,2\n",
             "'rain' and 'precip'",
@@ -213,11 +222,8 @@ def test_a_water_year_that_names_both_years_needs_no_option(read):
         ("date,rain (furlongs/year)\n2000-01,1\n", "not a unit"),
         ("date,rain\n2000-01,\n", "no values"),
         ("date,rain,lat,lon\n2000-01,1,140,35\n", "swapped"),
-        (
-            f"year,month,{','.join(map(str, range(1, 32)))}\n2000,1{',0' * 31}\n",
-            "column for each day",
-        ),
-        (f"year,day,{MONTHS}\n2000,1,{TWELVE}\n", "row for each day"),
+        ("date,rain\n" + "".join(f"{2000 + q // 4}-{q % 4 * 3 + 1},9\n" for q in range(8)), "seas"),
+        ("date,cumulative rain\n2000-01,1\n2000-02,3\n", "no rainfall column"),
         (bytes(range(256)) * 9, "binary"),
         (b"PK\x03\x04 cut", "truncated"),
         (gzip.compress(b"date,rain\n" * 99, mtime=0)[:-9], "truncated"),  # No clock in its id.
@@ -237,12 +243,17 @@ def test_bad_input_is_refused_with_its_cause(read, text, message):
         ("Ñuñoa", "cp1252"),
         ("Besançon", "cp1252"),
         ("تبریز", "utf-16"),
-        ("Москва", "cp1251"),
-        ("北京站", "gbk"),
+        ("Łódź", "utf-8"),
+        ("São Paulo", "cp1252"),
+        ("Москва", "utf-8-sig"),
+        ("北京站", "utf-16-le"),
     ],
 )
 def test_names_survive_their_encoding(read, name, encoding):
-    assert read(gauges([name], 3).to_csv(index=False).encode(encoding))["station"].item() == name
+    long = gauges(["A", name], 30)
+    wide = long.pivot(index="date", columns="station", values="rain")
+    for text in (long.to_csv(index=False), wide.to_csv(sep=";")):
+        assert name in read(text.encode(encoding))["station"]
 
 
 def test_limits_apply_to_unpacked_size_and_stations(read, monkeypatch, tmp_path):

@@ -11,7 +11,7 @@ from ombros import sphere
 from ombros.errors import RecordError
 from ombros.records import headings, limits, places
 from ombros.records.cf_time import Steps
-from ombros.records.general import stations_of
+from ombros.records.station_column import named_column, stations_in
 from ombros.records.table import Table, station_name
 
 
@@ -27,7 +27,9 @@ def grid_axes(records: xr.Dataset) -> tuple[np.ndarray, np.ndarray]:
 
 def at_points(records: xr.Dataset, table: Table) -> xr.Dataset:
     """The cells of a grid that hold the named places, as stations."""
-    names, station = stations_of(table)
+    if (column := named_column(table)) is None:
+        raise RecordError(f"{table.label} needs a station column. It has: {table.headings}.")
+    names, station = stations_in(column)
     points = places.in_table(table, names, station)
     lat, lon = grid_axes(records)
     north = abs(points["lat"].to_numpy()[:, None] - lat)

@@ -7,12 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 import xarray as xr
 
-from ombros import gaps, months
+from ombros import months
 from ombros.errors import RecordError
-from ombros.records import limits, numbers, units
+from ombros.records import completeness, limits, numbers, units
 from ombros.records.cells import Cells
 from ombros.records.cf_time import Steps
-from ombros.records.merge import MOST_DAYS_MISSING_FROM_A_MEAN
 from ombros.records.rainfall import MOST_STRAY_SHARE
 from ombros.records.readings import Flag
 from ombros.settings import Settings
@@ -37,6 +36,7 @@ class Field:
         self.units = {"rain": "mm", "temp": "°C"}.get(self.name, self.stated)
         self.unit = self._rain_unit() if self.name == "rain" else units.Unit("")
         self.flags: np.ndarray | None = None
+        self._strays = self._begun = self._voided = 0
 
     def _rain_unit(self) -> units.Unit:
         stated, given = self.stated, self.settings.units
@@ -50,7 +50,7 @@ class Field:
             return units.require("m/day", self.label)
         if stated and stated != "m" and (units.parse(stated) or not given):
             return units.require(stated, self.label)
-        return units.require(given, "--units") if given else units.Unit("mm (assumed)")
+        return units.require(given, "--units") if given else units.ASSUMED
 
     def _slabs(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Time steps in whole months, and their (step, position) values with NaN for gaps."""
@@ -97,31 +97,37 @@ class Field:
         out[:] = np.nan
         if steps.daily and self.settings.max_missing_days:
             self.flags = np.zeros(shape, np.uint8)
-        strays = 0
         for index, slab in self._slabs():
-            values = slab[:, position]
-            if self.name == "rain":
-                values = self.unit.to_mm(values, 1 if steps.daily else steps.days[index, None])
-                values[(values < 0) & (values > -0.01)] = 0  # Packing and models leave such dust.
-                strays += int((values < 0).sum())
-                values[values < 0] = np.nan
-                self._refuse_beyond_record(values, index)
-            elif self.name == "temp":
-                values = units.to_celsius(values, self.stated)
+            values, column = self._converted(slab[:, position], index), steps.month[index] - axis[0]
             if not steps.daily:
-                out[:, steps.month[index] - axis[0]] = values.T
-            for month in np.unique(steps.month[index]) if steps.daily else ():
-                days = steps.month[index] == month
-                out[:, month - axis[0]] = self._of_month(
-                    values[days], steps.days[index][days][0], month - axis[0]
-                )
-        if strays > MOST_STRAY_SHARE * len(position) * len(steps.month):
-            raise RecordError(
-                f"{self.label}: {strays} values are negative. If they mark gaps, give --missing."
-            )
-        if strays:
-            self.notes.append(f"{self.label}: {strays} negative values count as missing.")
+                out[:, column] = values.T
+                continue
+            for month in np.unique(column):
+                days = steps.days[index][column == month][0]
+                out[:, month] = self._of_month(values[column == month], days, month)
+        self._report(len(position) * len(steps.month))
         return out
+
+    def _converted(self, values: np.ndarray, index: np.ndarray) -> np.ndarray:
+        if self.name != "rain":
+            return units.to_celsius(values, self.stated) if self.name == "temp" else values
+        values = self.unit.to_mm(values, 1 if self.steps.daily else self.steps.days[index, None])
+        values[(values < 0) & (values > -0.01)] = 0  # Packing and models leave such dust.
+        self._strays += int((values < 0).sum())
+        values[values < 0] = np.nan
+        self._refuse_beyond_record(values, index)
+        return values
+
+    def _report(self, count: int) -> None:
+        if self._strays > MOST_STRAY_SHARE * count:
+            raise RecordError(
+                f"{self.label}: {self._strays} values are negative. "
+                "If they mark gaps, give --missing."
+            )
+        if self._strays:
+            self.notes.append(f"{self.label}: {self._strays} negative values count as missing.")
+        if self._voided:
+            self.notes.append(completeness.voided_note(self.name, self._voided, self._begun))
 
     def _refuse_beyond_record(self, values: np.ndarray, index: np.ndarray) -> None:
         beyond = values > (limits.MOST_DAILY_MM if self.steps.daily else limits.MOST_MONTHLY_MM)
@@ -134,14 +140,12 @@ class Field:
             )
 
     def _of_month(self, daily: np.ndarray, days: int, column: int) -> np.ndarray:
-        lacking = days - (~np.isnan(daily)).sum(axis=0)
-        if self.name != "rain":
-            return np.where(lacking <= MOST_DAYS_MISSING_FROM_A_MEAN, gaps.mean(daily, 0), np.nan)
-        whole = lacking <= self.settings.max_missing_days
+        total, count = np.nansum(daily, axis=0), (~np.isnan(daily)).sum(axis=0)
+        if not completeness.is_summed(self.name, self.units):
+            return completeness.monthly_mean(total, count, days)
+        values = completeness.monthly_sum(total, count, days, self.settings.max_missing_days)
         if self.flags is not None:
-            self.flags[whole & (lacking > 0), column] = Flag.DAYS_MISSING
-        if (~whole & (lacking < days)).any():
-            self.notes.append(
-                f"{self.label}: months that lack days count as missing; see --max-missing-days."
-            )
-        return np.where(whole, np.nansum(daily, axis=0), np.nan)
+            self.flags[np.isfinite(values) & (count < days), column] = Flag.DAYS_MISSING
+        self._begun += int((count > 0).sum())
+        self._voided += int(np.isnan(values[count > 0]).sum())
+        return values

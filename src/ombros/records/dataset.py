@@ -3,6 +3,7 @@
 import datetime
 import difflib
 import json
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -56,8 +57,24 @@ def assemble(contents: list[Contents], settings: Settings, notes: list[str]) -> 
         values, marks = merger.merge(chosen, essential=variable in essential)
         series[variable] = values, chosen[0].units
         flags = marks if variable == "rain" else flags
+    notes.extend(_remarks(names, merger.axis, parts))
     places = pd.concat([content.places for content in contents])
     return build(names, merger.axis, series, places.groupby(level=0).last(), flags)
+
+
+def _remarks(names: list[str], axis: np.ndarray, parts: list[Readings]) -> Iterator[str]:
+    held = sorted({month for part in parts for month in np.bincount(part.month % 12).nonzero()[0]})
+    if len(axis) > 12 and len(held) < 12:
+        yield (
+            f"The input holds only {', '.join(months.NAMES[month] for month in held)}: it is not "
+            "a continuous monthly series, and totals of whole years cannot be used."
+        )
+    spellings = defaultdict(list)
+    for name in names:
+        spellings[name.casefold()].append(name)
+    for alike in spellings.values():
+        if len(alike) > 1:
+            yield f"'{alike[0]}' and '{alike[1]}' differ only by case, and are two stations."
 
 
 def _axis(parts: list[Readings]) -> np.ndarray:
@@ -70,6 +87,11 @@ def _axis(parts: list[Readings]) -> np.ndarray:
     limits.check(
         parts[0].label, int(np.ptp(used)) // 12, limits.MOST_YEARS, "years from first to last"
     )
+    if len(used) > 4 and set(np.diff(used)) in ({2}, {3}, {4}, {6}):
+        raise RecordError(
+            f"{parts[0].label} has a value every {used[1] - used[0]} months, so it holds seasons. "
+            "Give monthly or daily values."
+        )
     if len(used) > 1 and used[-1] - used[-2] > 60 and used[-1] // 12 > datetime.date.today().year:
         part = next(part for part in parts if used[-1] in part.month)
         raise RecordError(

@@ -12,7 +12,9 @@ from ombros.records.table import Column, fold
 UNREAD = -1
 _ISO = re.compile(r"(\d{4})-(\d\d)(?:-(\d\d))?")
 _CLOCK = re.compile(r"[T ,]+\d{1,2}:\d\d.*$")
-_COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)?(?:\.0)?")
+_COMPACT = re.compile(r"(\d{4})(\d\d)(?:(\d\d)(?:\d\d){0,3})?(?:\.0)?")
+_DOTTED = re.compile(r"\d{4}\.(0[1-9]|1[0-2])|(0?[1-9]|1[0-2])\.\d{4}")
+_YEAR = re.compile(r"(\d{1,6})(?:\.0*)?(?:\s*[-/–]\s*(\d\d|\d{4}))?")
 _FILLERS = {"de", "del", "of", "st", "nd", "rd", "th", "er", "m", "年", "月", "日", "г"}
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ", re.IGNORECASE)
 
@@ -62,9 +64,28 @@ def is_date(text: str) -> bool:
 
 
 def holds_dates(column: Column) -> bool:
-    """Whether most of a column's first cells are dates, compact ones such as 200001 included."""
+    """Whether most of a column's first cells are dates, also ones such as 200001 or 01.2000."""
     sample = column.take(slice(50)).distinct
-    return 2 * sum(is_date(text) or bool(_COMPACT.fullmatch(text)) for text in sample) > len(sample)
+    dated = [t for t in sample if is_date(t) or _COMPACT.fullmatch(t) or _DOTTED.fullmatch(t)]
+    return 2 * len(dated) > len(sample)
+
+
+def year_span(text: str) -> tuple[int, bool]:
+    """The first year that a cell names, and whether it runs into the next.
+
+    >>> year_span("1990"), year_span("1990/91"), year_span("1961-1990")[0] == UNREAD
+    ((1990, False), (1990, True), True)
+    """
+    found = _YEAR.fullmatch(text)
+    if found is None or (found[2] and int(found[2]) % 100 != (int(found[1]) + 1) % 100):
+        return UNREAD, False
+    return int(found[1]), bool(found[2])
+
+
+def is_year(text: str, *, short: bool = False) -> bool:
+    """Whether a cell names a year that records can have or, if ``short``, is any such number."""
+    year, _ = year_span(text)
+    return year != UNREAD if short else limits.FIRST_YEAR <= year <= limits.LAST_YEAR
 
 
 def parse(column: Column, order: str | None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -20,7 +20,17 @@ def is_number(text: str) -> bool:
 
 def _names_time(cells: list[str]) -> bool:
     timed = any(headings.role(cell) in headings.TIME_ROLES for cell in cells[:40] + cells[-5:])
-    return timed or bool(month_names.month_columns(cells))
+    return timed or bool(month_names.month_columns(cells)) or _is_run_of_years(cells)
+
+
+def _is_run_of_years(cells: list[str]) -> bool:
+    years = [dates.year_span(cell)[0] for cell in cells if dates.is_year(cell)]
+    return len(years) >= max(3, len(cells) - 4) and set(np.diff(years)) in ({1}, {-1})
+
+
+def _is_run_of_dates(cells: list[str]) -> bool:
+    """Whether a row is the header of a table with a column for each date."""
+    return len(cells) > 6 and all(map(dates.is_date, cells[-6:-2])) and not is_number(cells[-1])
 
 
 def with_header(
@@ -59,7 +69,7 @@ def with_header(
             columns[last].blank & columns[min(1, last)].map(is_number, bool),
             "is ambiguous in a table split by spaces. Write NA in every gap.",
         )
-    title = " ".join(cell for row in rows[:at] for cell in row if cell)
+    title = "\n".join(" ".join(filter(None, row)) for row in rows[:at])
     kept = [c for c in columns[: last + 1] if c.name or not c.blank.all()]
     return replace(body, columns=tuple(kept), title=title)
 
@@ -78,6 +88,8 @@ def _header_row(
         for row, cells in enumerate(filled)
         if len(cells) > 1 and not dated[row] and not cells[0].startswith("# ") and is_header(cells)
     ]
+    if is_header is _names_time:
+        candidates += [row for row, cells in enumerate(filled) if _is_run_of_dates(cells)]
     if candidates:
         return max(candidates, key=lambda row: len(filled[row]))
     for cells in filled:
@@ -86,7 +98,8 @@ def _header_row(
     # No heading is a word that we know, so the header is the row above the first dated rows.
     for row in range(1, len(rows) if is_header is _names_time else 0):
         numbered = any(map(is_number, filled[row])) or all(dated[row : row + 3])
-        if dated[row] and numbered and filled[row - 1] and not dated[row - 1]:
+        opens = dated[row] or headings.role(rows[row][0]) in ("lat", "lon")
+        if opens and numbered and filled[row - 1] and not dated[row - 1]:
             return row - 1
     raise NotATableError(
         f"{raw.label}: no header row with {needs} was found. "

@@ -7,12 +7,10 @@ import numpy as np
 
 from ombros import months
 from ombros.errors import RecordError
-from ombros.records import units
+from ombros.records import completeness
 from ombros.records.readings import Flag, Readings
 from ombros.settings import Settings
-from ombros.variables import Variable
 
-MOST_DAYS_MISSING_FROM_A_MEAN = 10  # The WMO's rule for means. Sums need every day.
 _VOID = 128  # Marks the days of a multi-day total that crosses a month's end.
 
 
@@ -141,20 +139,15 @@ class Merger:
         size = len(self.names) * len(self.axis)
         count = np.bincount(rows.cell, minlength=size)
         total = np.bincount(rows.cell, rows.values, minlength=size).astype(float)
-        lacking = np.tile(months.days_in(self.axis), len(self.names)) - count
+        days = np.tile(months.days_in(self.axis), len(self.names))
         flags, marked = np.zeros(size, np.uint8), rows.flags > 0
         np.bitwise_or.at(flags, rows.cell[marked], rows.flags[marked])
-        depth = units.parse(like.units)
-        if depth is None or not Variable(like.variable).is_amount:
-            enough = lacking <= MOST_DAYS_MISSING_FROM_A_MEAN
-            return np.where(enough, total / np.maximum(count, 1), np.nan).round(6), flags
-        whole = (lacking <= self.settings.max_missing_days) & (flags < _VOID)
-        if voided := ((count > 0) & (lacking > self.settings.max_missing_days)).sum():
-            self.notes.append(
-                f"{voided} of {(count > 0).sum()} months of {like.variable} lack days, so they "
-                "count "
-                "as missing. --max-missing-days N accepts months that lack up to N, and flags them."
-            )
+        if not completeness.is_summed(like.variable, like.units):
+            return completeness.monthly_mean(total, count, days), flags
+        values = completeness.monthly_sum(total, count, days, self.settings.max_missing_days)
+        if voided := np.isnan(values[count > 0]).sum():
+            self.notes.append(completeness.voided_note(like.variable, voided, (count > 0).sum()))
+        values[flags >= _VOID] = np.nan
         flags[total > 0] &= ~np.uint8(Flag.TRACE)
-        flags[lacking > 0] |= np.uint8(Flag.DAYS_MISSING)
-        return np.where(whole, total.round(6), np.nan), flags * whole
+        flags[count < days] |= np.uint8(Flag.DAYS_MISSING)
+        return values, flags * np.isfinite(values)

@@ -8,6 +8,7 @@ from babel.dates import get_month_names
 from ombros.records.table import fold
 
 LANGUAGES = "en es pt fr de it nl ms id tr sv nb da pl cs ro sw ru uk el ar fa hi".split()
+_ROMAN = "i ii iii iv v vi vii viii ix x xi xii".split()
 _SOLAR_HIJRI = {
     fold(name)
     for name in (
@@ -63,7 +64,9 @@ def month_columns(headings: Sequence[str]) -> dict[int, int]:
     """
     if len(headings) < 12 or len(headings) > 60:
         return {}
-    words = [fold(heading).removesuffix(" mm").removesuffix(" in") for heading in headings]
+    words = [fold(heading) for heading in headings]
+    if set(_ROMAN) <= set(words):
+        return {i: _ROMAN.index(word) for i, word in enumerate(words) if word in _ROMAN}
     for language in LANGUAGES:
         options = [_matches(word, language) for word in words]
         named = {i: min(o) for i, o in enumerate(options) if len(o) == 1 and len(words[i]) >= 3}

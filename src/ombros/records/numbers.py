@@ -9,9 +9,9 @@ import numpy as np
 
 from ombros.records.table import Column
 
-MISSING_CODES = (-99.0, -99.9, -99.99, -999.0, -999.9, -9999.0)
+MISSING_CODES = (-99.0, -99.9, -99.99, -999.0, -999.9, -999.99, -9999.0, -9999.9, -99999.0)
 _MISSING_WORDS = {"", "na", "n/a", "#n/a", "nan", "null", "none", "m", "missing", "-", "--", "---"}
-_TRACE_WORDS = {"t", "tr", "trace"}
+_TRACE_TEXT = re.compile(r"t|tr\.?|trace|< ?0[.,]\d+")
 _EITHER_MARK = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _WITH_MARK = {
     "point": re.compile(r"[-+]?([1-9]\d{0,2}([, ']\d{3})+|\d*)(\.\d*)?(e[-+]?\d+)?"),
@@ -99,7 +99,7 @@ def _parse(text: str, mark: str | None) -> tuple[float, int]:
     text = unicodedata.normalize("NFKC", text).lower().replace("−", "-").replace("–", "-")
     if text in _MISSING_WORDS:
         return np.nan, 0
-    if text in _TRACE_WORDS:
+    if _TRACE_TEXT.fullmatch(text):
         return 0.0, _TRACE
     if text.lstrip("+-") in ("inf", "infinity"):
         return np.inf, 0

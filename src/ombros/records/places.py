@@ -1,6 +1,7 @@
 """Where the stations are, from a locations file or from columns beside the rainfall."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -68,6 +69,23 @@ def in_table(table: Table, names: list[str], station: np.ndarray) -> pd.DataFram
         return rows
     last = rows.groupby(station).last()
     return last.set_axis([names[index] for index in last.index])
+
+
+def split_rows(table: Table) -> tuple[Table, pd.DataFrame]:
+    """A table without the rows of ``lat`` and ``lon`` that open it, and each column's place."""
+    label, *stations = table.columns
+    count = 0
+    while count < len(table) - 1 and headings.role(label[count]) in headings.PLACE_ROLES:
+        count += 1
+    if not count:
+        return table, pd.DataFrame()
+    header = [label[row] for row in range(count)]
+    cells = [(label.lines[0], [column[row] for row in range(count)]) for column in stations]
+    located = coordinates(Table.of(table.label, "", header, cells))
+    named = located.set_axis([station_name(column.name) for column in stations][: len(located)])
+    # Such rows may have taken the heading of the dates for their own.
+    body = replace(table, columns=(replace(label, name="date"), *stations))
+    return body.take(slice(count, None)), named
 
 
 def in_locations(table: Table, names: list[str]) -> pd.DataFrame:

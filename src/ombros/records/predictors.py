@@ -9,10 +9,9 @@ import xarray as xr
 
 from ombros import months
 from ombros.errors import RecordError, SettingsError
-from ombros.records import headings, numbers, places
+from ombros.records import completeness, headings, numbers, places
 from ombros.records.dataset import axis_of, names_of
 from ombros.records.header import is_number
-from ombros.records.merge import MOST_DAYS_MISSING_FROM_A_MEAN
 from ombros.records.table import Column, Table, fold
 from ombros.records.timeline import Timeline, timeline
 from ombros.settings import Settings, assigned
@@ -35,25 +34,14 @@ class Predictor:
 def read_predictors(table: Table, settings: Settings, notes: list[str]) -> list[Predictor]:
     """Every numeric column of a table, or the one series of a table with a row per year."""
     rows = timeline(table, settings, notes)
-    if rows.by_month:
-        cells = [(rows.month + offset, column) for offset, column in rows.by_month.items()]
-        series = {table.name: cells}
-    else:
-        series = {
-            _short_name(column, table): [(rows.month, column)] for column in _numeric(rows.table)
-        }
-    found = []
-    for name, cells in series.items():
-        frame = pd.concat(
-            pd.DataFrame(
-                {"month": month, "value": _values(column, table, settings), "line": column.lines}
-            )
-            for month, column in cells
+    columns, found = _numeric(rows), []
+    for column in columns:
+        name = _short_name(column, rows.table)
+        frame = pd.DataFrame(
+            {"month": rows.month, "value": _values(column, table, settings), "line": column.lines}
         )
-        frame["value"] = numbers.without_codes(frame["value"].to_numpy())
-        values = _monthly(frame, rows, ["month"], table.label)
-        centred = _CENTRED_MEAN.search(fold(name if len(series) > 1 else f"{name} {table.title}"))
-        found.append(Predictor(name, values, 1 if centred else 0))
+        centred = _CENTRED_MEAN.search(fold(name if len(columns) > 1 else f"{name} {table.title}"))
+        found.append(Predictor(name, _monthly(frame, rows, ["month"]), 1 if centred else 0))
     return found
 
 
@@ -119,10 +107,10 @@ def with_known_ahead(
             ~((keys["lead"] >= 1) & (keys["lead"] % 1 == 0)).to_numpy(),
             "is not a lead. Count whole months from 1, the month after the last one observed.",
         )
-    for column in _numeric(rows.table):
-        values = numbers.without_codes(_values(column, table, settings))
+    for column in _numeric(rows):
+        values = _values(column, table, settings)
         frame = keys.assign(value=values, line=column.lines)[station >= 0]
-        frame = _monthly(frame, rows, ["station", "lead", "month"], table.label).reset_index()
+        frame = _monthly(frame, rows, ["station", "lead", "month"]).reset_index()
         grid = np.full((1 if named is None else len(names), len(LEADS), len(axis)), np.nan)
         for ahead in LEADS:
             chosen = frame[frame["lead"].isin([0, ahead]) & (frame["month"] - ahead).isin(axis)]
@@ -143,11 +131,12 @@ def known_ahead_of(records: xr.Dataset) -> dict[str, xr.DataArray]:
     }
 
 
-def _numeric(table: Table) -> list[Column]:
+def _numeric(rows: Timeline) -> list[Column]:
+    table = rows.table
     labels = (*headings.NAME_ROLES, *headings.PLACE_ROLES, "lead")
     columns = [
         column
-        for column in table.columns
+        for column in (table.columns[-1:] if rows.across else table.columns)
         if column.name
         and headings.role(column.name) not in labels
         and any(map(is_number, column.distinct))
@@ -166,20 +155,24 @@ def _short_name(column: Column, table: Table) -> str:
 def _values(column: Column, table: Table, settings: Settings) -> np.ndarray:
     stated = [float(code) for code in _STATED_CODE.findall(f"{column.name} {table.title}")]
     values = numbers.strict(column, table.separator, settings.decimal)
-    return np.where(numbers.is_code(values, (*stated, *settings.missing)), np.nan, values)
+    return numbers.without_codes(values, (*stated, *settings.missing))
 
 
-def _monthly(frame: pd.DataFrame, rows: Timeline, keys: list[str], label: str) -> pd.Series:
+def _monthly(frame: pd.DataFrame, rows: Timeline, keys: list[str]) -> pd.Series:
     """One value for each key; daily values are averaged."""
     frame = frame.assign(day=0 if rows.day is None else rows.day[frame.index]).dropna()
     frame = frame.drop_duplicates([*keys, "day", "value"])
     conflicts = frame[frame.duplicated([*keys, "day"], keep=False)].sort_values([*keys, "day"])
     if len(conflicts):
+        first, second = conflicts["line"].iloc[:2]
         raise RecordError(
-            f"{label}, lines {conflicts['line'].iloc[0]} and {conflicts['line'].iloc[1]}: two "
-            f"different values for {months.label(conflicts['month'].iloc[0])}. Remove one."
+            f"{rows.table.label}, lines {first} and {second}: two different "
+            f"values for {months.label(conflicts['month'].iloc[0])}. Remove one."
         )
     grouped = frame.groupby(keys)["value"]
     if rows.day is None:
         return grouped.mean()
-    return grouped.mean().where(grouped.count() >= 31 - MOST_DAYS_MISSING_FROM_A_MEAN)
+    total = grouped.sum()
+    days = months.days_in(total.index.get_level_values("month"))
+    means = completeness.monthly_mean(total.to_numpy(), grouped.count().to_numpy(), days)
+    return pd.Series(means, total.index, name="value")

@@ -1,5 +1,7 @@
 """A column of rainfall, in millimetres, with the impossible values dealt with."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from ombros.records import limits, numbers
@@ -9,15 +11,13 @@ from ombros.records.units import Unit
 from ombros.settings import Settings
 
 MOST_STRAY_SHARE = 0.01
+_SUSPECT_DAILY_CODES = (99.9, 99.99, 888.0, 999.0, 999.9)
 
 
 def amounts(
-    column: Column, mark: str | None, settings: Settings, notes: list[str], share: float = 1.0
+    column: Column, mark: str | None, settings: Settings, notes: list[str]
 ) -> numbers.Numbers:
-    """The values of a column that cannot be negative. A stray negative is a reported gap.
-
-    ``share`` is how much of its series the column holds: a twelfth, in a table of years.
-    """
+    """The values of a column that cannot be negative. A stray negative is a reported gap."""
     read = numbers.parse(column, mark)
     column.refuse(read.text, "is not a number. Correct it, or leave the cell empty for a gap.")
     values = read.values
@@ -26,7 +26,7 @@ def amounts(
         suspect[numbers.is_code(values[suspect], (*numbers.MISSING_CODES, *settings.missing))]
     ] = np.nan
     stray = (values < 0) | np.isinf(values)
-    if stray.sum() > MOST_STRAY_SHARE * len(values) / share:
+    if stray.sum() > MOST_STRAY_SHARE * len(values):
         column.refuse(
             stray,
             f"is impossible, like {stray.sum()} of the column's {len(values)} values. "
@@ -43,6 +43,18 @@ def amounts(
     return read
 
 
+def suspect_codes(column: Column, daily: np.ndarray) -> Iterator[str]:
+    """Notes on days that may be gaps. They could be real, and a month's total would hide them."""
+    large = daily[daily > 98]
+    for code in _SUSPECT_DAILY_CODES:
+        count, near = (np.count_nonzero(abs(large - code) <= reach) for reach in (0, 1))
+        if count >= 2 and count > near / 2:
+            yield (
+                f"{column.where(int((daily == code).argmax()))}: {code:g} occurs on {count} days. "
+                f"If it marks a gap, give --missing {code:g}."
+            )
+
+
 def millimetres(
     column: Column, read: numbers.Numbers, unit: Unit, days: np.ndarray | None
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -55,7 +67,7 @@ def millimetres(
     if beyond.any():
         column.refuse(
             beyond,
-            f"({unit.name}) is more than the world record for a {period}. Check the unit; "
+            f"is more than the world record for a {period}. Check the unit ({unit.name}); "
             f"if it marks a gap, give --missing {read.values[beyond][0]:g}.",
         )
     return values, read.trace * np.uint8(Flag.TRACE)

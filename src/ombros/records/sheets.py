@@ -12,7 +12,7 @@ import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook
 
 from ombros.errors import RecordError
-from ombros.records import limits
+from ombros.records import dates, limits
 from ombros.records.source import Source
 from ombros.records.table import Column, NotATableError, Table, as_text
 
@@ -122,9 +122,12 @@ def _workbook(source: Source) -> Iterator[Table]:
     if not grids:
         raise NotATableError(f"{source.label} is an empty workbook.")
     for name, rows in grids.items():
-        unnamed = len(grids) == 1 and re.fullmatch(r"\w+ ?1|data", name, re.IGNORECASE)
-        label = f"{source.label}, sheet '{name}'"
-        yield _raw(label, source.stem if unnamed else name, pd.DataFrame(rows, dtype=object))
+        label, station = f"{source.label}, sheet '{name}'", name
+        if len(grids) == 1 and re.fullmatch(r"\w+ ?1|data", name, re.IGNORECASE):
+            station = source.stem
+        elif all(map(dates.is_year, grids)):
+            station = f"{source.stem} {name}"
+        yield _raw(label, station, pd.DataFrame(rows, dtype=object))
 
 
 def _check_sheet(source: Source, xml: bytes) -> None:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePath
 
-import charset_normalizer
+import chardet
 
 from ombros.errors import RecordError
 from ombros.records import limits
@@ -20,9 +20,8 @@ _NETCDF = (b"CDF\x01", b"CDF\x02", b"CDF\x05", b"\x89HDF")
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _ZIP, _GZIP = b"PK\x03\x04", b"\x1f\x8b"
 _DAMAGED = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
-# What spreadsheets write around the world. A table has too little text to choose among more.
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
-_ENCODINGS += ["cp1251", "cp1256", "gb18030", "cp932", "cp949"]
+# A table has too few words to tell one code page from another, so only the commonest is offered.
+_ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252".split()
 
 
 @dataclass
@@ -78,20 +77,15 @@ class Source:
     @cached_property
     def text(self) -> str:
         """The content, with plain line ends."""
-        matches = charset_normalizer.from_bytes(self.data, cp_isolation=_ENCODINGS, threshold=1)
-        # Valid UTF-8 is no accident, however unlike a language the station names look.
-        decoded = min(
-            matches, key=lambda m: (m.encoding != "utf_8", m.chaos - m.coherence), default=None
-        )
-        text = "\x01" if decoded is None else str(decoded).lstrip("\ufeff")
-        start = text[:4096]
-        if sum(character < "\t" for character in start) > len(start) / 200 + 0.9 * ("\n" in start):
+        found = chardet.detect(self.data, max_bytes=self.size + 1, include_encodings=_ENCODINGS)
+        if found["encoding"] is None:
             raise NotATableError(
                 f"{self.label} is a binary file, not a table. Give CSV, text, Excel or NetCDF."
             )
+        text = self.data.decode(found["encoding"], errors="replace")
         if not text or text.isspace():
             raise NotATableError(f"{self.label} is empty. Save or download it again.")
-        return text.replace("\r\n", "\n").replace("\r", "\n").replace("\x00", "")
+        return text.replace("\r\n", "\n").replace("\r", "\n")
 
     @cached_property
     def head(self) -> list[str]:

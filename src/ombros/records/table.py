@@ -49,13 +49,17 @@ def as_text(cell: Any) -> str:
 
 @dataclass(frozen=True)
 class Column:
-    """``texts[codes]`` are the cells, and ``lines`` their line numbers."""
+    """``texts[codes]`` are the cells, and ``lines`` their line numbers.
+
+    A column that was gathered from several also has ``headings``: the one above each cell.
+    """
 
     label: str
     name: str
     texts: np.ndarray
     codes: np.ndarray
     lines: np.ndarray
+    headings: np.ndarray | None = None
 
     @classmethod
     def of(cls, label: str, name: str, cells: Any, lines: np.ndarray) -> Self:
@@ -82,19 +86,28 @@ class Column:
         values = np.array([function(text) for text in self.texts[used]], dtype)
         return values[(used.cumsum() - 1)[self.codes]]
 
-    def take(self, rows: Any) -> Self:
-        return replace(self, codes=self.codes[rows], lines=self.lines[rows])
+    def take(self, rows: Any, lines: np.ndarray | None = None) -> Self:
+        """Some of the cells. A table passes their ``lines``, so that its columns share them."""
+        return replace(
+            self,
+            codes=self.codes[rows],
+            lines=self.lines[rows] if lines is None else lines,
+            headings=None if self.headings is None else self.headings[rows],
+        )
 
     def filled_down(self) -> Self:
         """Undo merged cells, where a name or year is written once at the top of its block."""
         blank = self.blank
-        written = self.codes[~blank]
-        if not blank.any() or blank[0] or (written[1:] == written[:-1]).any():
+        if not blank.any() or blank[0]:
+            return self
+        written, lines = self.codes[~blank], self.lines[~blank]
+        if ((written[1:] == written[:-1]) & (lines[1:] > lines[:-1])).any():
             return self
         return replace(self, codes=written[(~blank).cumsum() - 1])
 
     def where(self, row: int) -> str:
-        return f"{self.label}, line {self.lines[row]}, column '{self.name}'"
+        heading = self.name if self.headings is None else self.headings[row]
+        return f"{self.label}, line {self.lines[row]}, column '{heading}'"
 
     def refuse(self, wrong: np.ndarray, reason: str) -> None:
         """Raise an error about the first wrong cell, if there is one."""
@@ -113,7 +126,7 @@ class Table:
     name
         The station or series, if no column names it: the file's stem or the sheet's name.
     title
-        The text above the header.
+        The lines above the header.
     """
 
     label: str
@@ -163,10 +176,7 @@ class Table:
 
     def take(self, rows: Any) -> Self:
         lines = self.columns[0].lines[rows]
-        columns = (
-            replace(column, codes=column.codes[rows], lines=lines) for column in self.columns
-        )
-        return replace(self, columns=tuple(columns))
+        return replace(self, columns=tuple(column.take(rows, lines) for column in self.columns))
 
     def keep(self, **names: str) -> Self:
         """Those of the given columns that exist, renamed: ``keep(rain="MO_RR")``."""

@@ -1,19 +1,17 @@
-"""When each row of a table happened: from a date, from year and month columns, or by column."""
+"""When each value of a table happened, whatever the layout."""
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ombros import months
 from ombros.errors import RecordError
-from ombros.records import dates, headings, month_names, numbers
-from ombros.records.dates import UNREAD
+from ombros.records import across, headings, numbers
+from ombros.records.date_columns import DateParts, date_parts
 from ombros.records.header import is_number
-from ombros.records.table import Column, NotATableError, Table, fold
+from ombros.records.table import Table, fold
 from ombros.settings import Settings
-
-_YEAR = re.compile(r"(\d{1,6})(?:\.0)?(?:\s*[-/–]\s*(\d\d|\d{4}))?")
 
 
 @dataclass(frozen=True)
@@ -23,50 +21,78 @@ class Timeline:
     Attributes
     ----------
     table
-        Those rows, without the columns that gave the time.
+        Those rows, without the columns that gave the time. Footnotes have joined its title.
     rows
-        Their positions in the whole table.
-    month
-        Each row's month; in a table with a row per year, the first month of its year.
-    day
-        Each row's day, or None if the table is monthly.
-    by_month
-        In a table with a row per year: the twelve columns, by their distance from ``month``.
+        Their positions in the table that was given.
+    month, day
+        Each row's month, and its day unless the table is monthly.
+    across
+        What the headings gave, if the time ran across the page: "month", "day", "year" or "date".
+        The table then has a row for each cell, and those cells as its last column.
     """
 
     table: Table
     rows: np.ndarray
     month: np.ndarray
-    day: np.ndarray | None = None
-    by_month: dict[int, Column] = field(default_factory=dict)
+    day: np.ndarray | None
+    across: str = ""
 
 
 def timeline(table: Table, settings: Settings, notes: list[str]) -> Timeline:
-    """Date the rows. Summary rows and footnotes are left out, with a note."""
-    if calendar := _calendar_columns(table):
-        return _row_per_year(table, calendar, settings, notes)
-    used, year, month, day = _date_parts(table, settings)
-    kept = _dated_rows(table, used, (year == UNREAD) | (month == UNREAD), notes)
-    used[0].refuse(kept & ((month < 1) | (month > 12)), "is not in a month from 1 to 12.")
-    month = np.where(kept, year * 12 + month - 1, year.max() * 12)
-    rest = _without(table, [*used, *headings.having(table, "date", "year", "day", "day of year")])
+    """Date the values. Summary rows and footnotes are left out, with a note."""
+    rows = np.flatnonzero(~_repeats_header(table))
+    if len(rows) < len(table):
+        notes.append(f"{table.label}: skipped {len(table) - len(rows)} repeats of the header.")
+        table = table.take(rows)
+    spread = across.months_years_or_dates(table)
+    if spread is None:
+        parts = date_parts(table, settings)
+        spread = None if settings.wide or parts.day.max() > 1 else across.days(table)
+    if spread is not None:
+        table, former = spread.unfold(across.with_time_named(table, spread.part))
+        rows, parts = rows[former], date_parts(table, settings)
+    dated = _dated(table, parts, settings, notes, spread.part if spread else "")
+    return replace(dated, rows=rows[dated.rows])
+
+
+def _repeats_header(table: Table) -> np.ndarray:
+    repeats = np.ones(len(table), bool)
+    for column in table.columns:
+        repeats &= (column.texts == column.name)[column.codes]
+        if not repeats.any():
+            break
+    return repeats
+
+
+def _dated(
+    table: Table, parts: DateParts, settings: Settings, notes: list[str], across: str
+) -> Timeline:
+    kept, day = ~parts.unread, parts.day
+    footnotes = _undated_text(table, parts, notes)
+    month_column = next((c for c in parts.columns if headings.role(c.name) == "month"), None)
+    (month_column or parts.columns[0]).refuse(
+        kept & ((parts.month < 1) | (parts.month > 12)), "is not in a month from 1 to 12."
+    )
+    month = np.where(kept, parts.year * 12 + parts.month - 1, parts.year.max() * 12)
+    rest = replace(_without_time(table, parts), title="\n".join([table.title, *footnotes]))
     days = _days_in(month)
     impossible = kept & ((day > days) | (day < 0))
     if impossible.any():
-        padding = _holds_no_value(rest.take(impossible), settings)
-        used[-1].take(impossible).refuse(~padding, "is a day that its month does not have.")
+        _refuse_values(rest.take(impossible), parts, impossible, settings, across)
         kept &= ~impossible
     if not kept.all():
-        rest, month, day, days = rest.take(kept), month[kept], day[kept], days[kept]
-    # A monthly total is stamped on one day throughout, in mid-month, or on the month's last day.
-    monthly = (
-        np.ptp(day) == 0 or (day <= 1).all() or (day == days).all() or (abs(day - 15) <= 1).all()
+        rest, month, day = rest.take(kept), month[kept], day[kept]
+    if _is_monthly(day):
+        return Timeline(rest, np.flatnonzero(kept), month, None, across)
+    parts.columns[-1].take(kept).refuse(
+        day == 0, "has no day, but other rows do. Use one kind per file."
     )
-    if not monthly:
-        used[-1].take(kept).refuse(
-            day == 0, "has no day, but other rows do. Use one kind per file."
-        )
-    return Timeline(rest, np.flatnonzero(kept), month, None if monthly else day)
+    return Timeline(rest, np.flatnonzero(kept), month, day, across)
+
+
+def _is_monthly(day: np.ndarray) -> bool:
+    """A monthly total is stamped on one day throughout, in mid-month, or at the month's end."""
+    return bool(np.ptp(day) == 0 or day.max() <= 1 or day.min() >= 28 or abs(day - 15).max() <= 1)
 
 
 def _days_in(month: np.ndarray) -> np.ndarray:
@@ -74,184 +100,78 @@ def _days_in(month: np.ndarray) -> np.ndarray:
     return months.days_in(np.arange(first, month.max() + 1))[month - first]
 
 
-def _without(table: Table, used: list[Column]) -> Table:
-    names = {column.name for column in used}
-    # A lone "mm" beside a full date is the rainfall, so month columns go only if they were used.
+def _without_time(table: Table, parts: DateParts) -> Table:
+    # An "mm" that did not give the month is the rainfall.
     rest = [
-        c
-        for c in table.columns
-        if c.name not in names and (fold(c.name) == "mm" or headings.role(c.name) != "month")
+        column
+        for column in table.columns
+        if not any(column is used for used in parts.columns)
+        and (fold(column.name) == "mm" or headings.role(column.name) not in headings.TIME_ROLES)
     ]
     if not rest:
         raise RecordError(f"{table.label} has dates but no values. It has: {table.headings}.")
     return replace(table, columns=tuple(rest))
 
 
-def _holds_no_value(table: Table, settings: Settings) -> np.ndarray:
+def _refuse_values(
+    table: Table, parts: DateParts, impossible: np.ndarray, settings: Settings, across: str
+) -> None:
+    """Days that do not exist may pad a table, but must hold no value."""
     labels = (*headings.NAME_ROLES, *headings.PLACE_ROLES, "other")
-    empty = np.ones(len(table), bool)
-    for column in table.columns:
-        if headings.role(column.name) not in labels:
-            values = column.map(
-                lambda text: float(text) if re.fullmatch(r"-[\d.]*\d", text) else np.nan
+    # A grid of 31 days has cells for them, which people often fill with zeros.
+    codes = (*numbers.MISSING_CODES, *settings.missing, *([0.0] if across else []))
+    for column in table.columns[-1:] if across else table.columns:
+        if headings.role(column.name) in labels:
+            continue
+        valued = column.map(is_number, bool) & ~numbers.is_code(column.map(_plain_number), codes)
+        if across:
+            column.refuse(
+                valued,
+                "is on a day that its month does not have. If it marks that, give it as --missing; "
+                "if each column is a station, give --wide.",
             )
-            coded = numbers.is_code(values, (*numbers.MISSING_CODES, *settings.missing))
-            empty &= coded | ~column.map(is_number, bool)
-    return empty
+        parts.columns[-1].take(impossible).refuse(valued, "is a day that its month does not have.")
 
 
-def _whole_numbers(column: Column) -> np.ndarray:
-    return column.map(
-        lambda t: int(float(t)) if re.fullmatch(r"\d{1,9}(\.0*)?", t) else UNREAD, np.int64
-    )
+def _plain_number(text: str) -> float:
+    return float(text.replace(",", ".")) if re.fullmatch(r"-?\d+([.,]\d+)?", text) else np.nan
 
 
-def _date_parts(
-    table: Table, settings: Settings
-) -> tuple[list[Column], np.ndarray, np.ndarray, np.ndarray]:
-    """The columns that give the time, and each row's year, month and day."""
-    for column in headings.having(table, "date", "day", "month"):
-        if dates.holds_dates(column):
-            return [column], *dates.parse(column, settings.date_order)
-    year_column, month_column = headings.first(table, "year"), headings.first(table, "month")
-    ordinal = headings.first(table, "day of year")
-    if year_column is None or (month_column or ordinal) is None:
-        column = _date_by_content(table)
-        return [column], *dates.parse(column, settings.date_order)
-    if (
-        sum(fold(c.name).split(" ")[-1].lstrip("dayi") in ("1", "28", "31") for c in table.columns)
-        == 3
-    ):
-        raise RecordError(
-            f"{table.label} has a column for each day. Save it with a row for each day or month."
-        )
-    year = _whole_numbers(year_column.filled_down())
-    dates.check_years(year_column, year)
-    if month_column is None and ordinal is not None:
-        day_of_year = _whole_numbers(ordinal)
-        date = months.to_dates(year * 12).astype("datetime64[D]") + day_of_year - 1
-        month = np.where(day_of_year < 1, UNREAD, months.from_dates(date) - year * 12 + 1)
-        return (
-            [year_column, ordinal],
-            year,
-            month,
-            (date - date.astype("datetime64[M]")).astype(int) + 1,
-        )
-    return _with_day(table, year_column, year)
-
-
-def _with_day(
-    table: Table, year_column: Column, year: np.ndarray
-) -> tuple[list[Column], np.ndarray, np.ndarray, np.ndarray]:
-    column = headings.having(table, "month")[0]
-    column.refuse(column.map(month_names.is_solar_hijri, bool), month_names.SOLAR_HIJRI_REFUSAL)
-    named = month_names.resolve(fold(text) for text in column.distinct if not is_number(text))
-    by_name = column.map(lambda text: named.get(fold(text), UNREAD - 1) + 1, np.int64)
-    month = np.maximum(by_name, _whole_numbers(column))
-    day = headings.first(table, "day", "date")
-    if day is None:
-        return [column, year_column], year, month, np.zeros(len(table), int)
-    days = _whole_numbers(day)
-    return [column, year_column, day], np.where(days == UNREAD, UNREAD, year), month, days
-
-
-def _date_by_content(table: Table) -> Column:
-    for column in table.columns:
-        if headings.role(column.name) not in headings.NAME_ROLES and dates.is_date(column[0]):
-            return column
-    if (named := headings.first(table, "date")) is not None:
-        named.refuse(
-            ~named.blank,
-            "is not a date with a year and a month. Write dates such as 2001-03 or 2001-03-15; "
-            "in a spreadsheet, format the column as dates.",
-        )
-    raise NotATableError(
-        f"{table.label} has no dates. Give a date column, year and month columns, "
-        f"or a year column and all twelve months. It has: {table.headings}."
-    )
-
-
-def _dated_rows(
-    table: Table, used: list[Column], unread: np.ndarray, notes: list[str]
-) -> np.ndarray:
-    """Leave out undated rows that are summaries, footnotes or repeated headers. Refuse others."""
-    if unread.all():
-        used[0].refuse(unread, "is not a date. Write dates such as 2001-03 or 2001-03-15.")
-    header = [column.name for column in table.columns]
-    timed = {column.name for column in used}
-    for row in np.flatnonzero(unread).tolist():
-        cells = table.row(row)
-        summary = any(headings.SUMMARY.fullmatch(fold(cell)) for cell in cells if cell)
-        valued = any(
-            is_number(cell) for cell, name in zip(cells, header, strict=True) if name not in timed
-        )
-        if valued and not summary and cells != header:
-            spelled = " ".join(column[row] for column in used).strip()
+def _undated_text(table: Table, parts: DateParts, notes: list[str]) -> list[str]:
+    """The text of the undated rows, which may be summaries or footnotes. Others are refused."""
+    first, unread = parts.columns[0], np.flatnonzero(parts.unread)
+    if len(unread) == len(table):
+        first.refuse(parts.unread, "is not a date. Write dates such as 2001-03 or 2001-03-15.")
+    values = [c for c in table.columns if not any(c is used for used in parts.columns)]
+    written = [column for column in table.columns if column.headings is None]
+    footnotes: dict[int, str] = {}
+    for row in unread.tolist():
+        cells = [column[row] for column in written if column[row]]
+        if any(headings.SUMMARY.fullmatch(fold(cell)) for cell in cells):
+            continue
+        if any(is_number(column[row]) for column in values):
+            spelled = " ".join(column[row] for column in parts.columns if column.headings is None)
+            shown = repr(spelled.strip()[:60]) if spelled.strip() else "an empty cell"
             raise RecordError(
-                f"{used[0].where(row)}: {repr(spelled[:60]) if spelled else 'an empty cell'} is "
-                "not "
-                "a date. Correct it, or remove the row if it is a total."
+                f"{first.where(row)}: {shown} is not a date. "
+                "Correct it, or remove the row if it is a total."
             )
-    if unread.any():
-        lines = ", ".join(map(str, used[0].lines[unread][:8]))
-        notes.append(f"{table.label}: skipped {unread.sum()} summary or text rows (line {lines}).")
-    return ~unread
+        footnotes[first.lines[row]] = " ".join(cells)
+    _refuse_second_station(table, footnotes)
+    if lines := np.unique(first.lines[unread]).tolist():
+        listed = ", ".join(map(str, lines[:8]))
+        notes.append(f"{table.label}: skipped {len(lines)} summary or text rows (line {listed}).")
+    return list(footnotes.values())
 
 
-def _calendar_columns(table: Table) -> dict[int, int]:
-    names = [column.name for column in table.columns]
-    if headings.first(table, "date", "month", "day", "day of year") is None:
-        numbered = {i: int(n) - 1 for i, n in enumerate(names) if re.fullmatch(r"\d\d?", n)}
-        if sorted(numbered.values()) == list(range(12)):
-            return numbered
-    if (
-        len(names) > 12
-        and any(map(month_names.is_solar_hijri, names))
-        and not any(map(dates.holds_dates, table.columns))
-    ):
-        raise RecordError(f"{table.label}: the table {month_names.SOLAR_HIJRI_REFUSAL}")
-    return month_names.month_columns(names)
-
-
-def _row_per_year(
-    table: Table, calendar: dict[int, int], settings: Settings, notes: list[str]
-) -> Timeline:
-    others = [column for i, column in enumerate(table.columns) if i not in calendar]
-    unnamed = [
-        c
-        for c in others
-        if headings.role(c.name) in ("", "date", "month") and _YEAR.fullmatch(c[0])
-    ]
-    years = next(iter(headings.having(table, "year") + unnamed), None)
-    if years is None or headings.first(table, "day") is not None:
-        raise RecordError(
-            f"{table.label} has a column for each month, so it needs a year column and one row "
-            "for each year. Save daily values with a row for each day."
-        )
-    year = years.map(lambda t: int(m[1]) if (m := _YEAR.fullmatch(t)) else UNREAD, np.int64)
-    ending = years.map(
-        lambda t: int(m[2]) if (m := _YEAR.fullmatch(t)) and m[2] else UNREAD, np.int64
-    )
-    year[(ending != UNREAD) & (ending % 100 != (year + 1) % 100)] = UNREAD  # Such as 1961-1990.
-    dates.check_years(years, year)
-    kept = _dated_rows(table, [years], year == UNREAD, notes)
-    order = list(calendar.values())
-    opening = order[0] if order == [(order[0] + step) % 12 for step in range(12)] else 0
-    bare = kept & (ending == UNREAD)
-    if opening == 0:
-        years.refuse(
-            kept & ~bare, "spans two years, but the months run from January. Use one year."
-        )
-    elif settings.water_year is None:
-        years.refuse(
-            bare,
-            f"names a water year from {months.NAMES[opening]}, by its start or by its end. "
-            "Say which: --water-year start or --water-year end.",
-        )
-    first = (year - (bare & (opening > 0) & (settings.water_year == "end"))) * 12 + opening
-    rows = table.take(kept)
-    rest = [c for i, c in enumerate(rows.columns) if i not in calendar]
-    by_month = {(month - opening) % 12: rows.columns[i] for i, month in calendar.items()}
-    return Timeline(
-        replace(rows, columns=tuple(rest)), np.flatnonzero(kept), first[kept], by_month=by_month
-    )
+def _refuse_second_station(table: Table, footnotes: dict[int, str]) -> None:
+    """Tables stacked under their stations' names would otherwise be joined into one record."""
+    if headings.first(table, *headings.NAME_ROLES) is not None:
+        return
+    for line, text in footnotes.items():
+        opens = headings.role(re.split(r"[\s:]", text)[0]) in headings.NAME_ROLES
+        if opens and text not in table.title and (table.columns[0].lines > line + 3).any():
+            raise RecordError(
+                f"{table.label}, line {line}: {text[:60]!r} starts another station's table. "
+                "Give each station its own file or sheet, or add a station column."
+            )

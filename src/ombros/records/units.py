@@ -1,29 +1,37 @@
 """Units of rainfall and temperature, as headers and NetCDF attributes write them."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 
 import numpy as np
 
 from ombros.errors import RecordError
 
+_MM = r"mm|мм|mil+[ií]met\w+"
+_INCHES = r"inch(?:es)?|pulgadas?|polegadas?|pouces?|zoll"
+_TENTHS = rf"(?:0[.,]1|1/10) ?(?:{_MM})|tenths?(?:[ -]of)?(?:[ -]a)?[ -]?(?:{_MM})"
+_HUNDREDTHS = r"0[.,]01 ?in\w*|hundredths(?: of)?(?: an)? in\w*"
 _DEPTHS = {
-    (
-        r"0[.,]1 ?mm|1/10 ?mm|mm ?/ ?10|mm ?x ?10|tenths?(?:[ -]of)?(?:[ -]a)?(?:[ -]?(?:mm|"
-        r"millimet\w+))?"
-    ): 0.1,
-    r"0[.,]01 ?in\w*|hundredths(?: of)?(?: an)? in\w*": 0.254,
-    r"mm|mil+imet\w+|kg ?/ ?m2|kg[ .]m-2|l ?/ ?m2": 1.0,
+    rf"{_TENTHS}|tenths|mm ?[/x×]? ?10": 0.1,
+    rf"{_HUNDREDTHS}|points": 0.254,
+    rf"{_MM}|kg ?/ ?m2|kg[ .]m-2|l ?/ ?m2": 1.0,
     r"cm|centimet\w+": 10.0,
-    r'inch(?:es)?|ins?|"': 25.4,
+    rf'{_INCHES}|ins?|"': 25.4,
     r"m|met(?:re|er)s?(?: of water equivalent)?": 1000.0,
 }
 _PER_DAY = {
-    r"months?|mon|mo|mes": 0.0,
-    r"days?|d|dia": 1.0,
+    r"months?|mon|mo|mes|mois|monat": 0.0,
+    r"days?|d|d[ií]a|jour|j|tag": 1.0,
     r"hours?|hr|h": 24.0,
     r"seconds?|sec|s": 86_400.0,
 }
+# In a sentence, a depth after a number is an amount, unless it is given as the unit: "in 0.1 mm".
+_IN_SENTENCE = re.compile(
+    rf"(?:(?:\bin|\bunits?:?|[(\[]) ?({_TENTHS}|{_HUNDREDTHS})"
+    rf"|(?<![\d.\w/-])(?<!\d )({_MM}|cm|centimet\w+|{_INCHES}|(?<=\()in(?=\.?\))))"
+    r"((?:/| per )(?:day|month))?(?![-/\w])"
+)
 _TEMPERATURE = re.compile(
     r"(?:°|º|deg(?:rees?)?[ _]?)?([cfk])(?:elsius|ahrenheit|elvin)?", re.IGNORECASE
 )
@@ -45,19 +53,23 @@ class Unit:
         return (values * self.millimetres * (self.per_day * days if self.per_day else 1)).round(6)
 
 
+ASSUMED = Unit("mm, assumed")
+
+
 def parse(text: str) -> Unit | None:
     """The unit that a whole text names.
 
     >>> parse("kg m-2 s-1")
     Unit(name='kg m-2 s-1', millimetres=1.0, per_day=86400.0)
     """
-    plain = re.sub(r"[*^()\[\]]", "", text.lower().replace("²", "2")).strip()
+    plain = unicodedata.normalize("NFKC", text).lower().replace("−", "-")
+    plain = re.sub(r"[*^()\[\]]", "", plain).strip(" .")
     for depth, millimetres in _DEPTHS.items():
         if re.fullmatch(depth, plain):
             return Unit(text.strip(), millimetres)
         for period, per_day in _PER_DAY.items():
             if re.fullmatch(
-                rf"(?:{depth})(?:(?: ?/ ?| per | )(?:{period})|[ .](?:{period})-1)", plain
+                rf"(?:{depth})(?:(?: ?/ ?| per | ?)(?:{period})|[ .](?:{period})-1)", plain
             ):
                 return Unit(text.strip(), millimetres, per_day)
     return None
@@ -83,26 +95,43 @@ def split(heading: str) -> tuple[str, str]:
 
 
 def in_heading(heading: str, where: str) -> Unit | None:
-    """The unit in a heading such as ``Rain (in)`` or ``precip_mm_day``."""
-    bracketed = split(heading)[1]
-    if "/" in bracketed:
-        return require(bracketed, where)
-    words = re.split(r"[\s_,()\[\]]+", heading.strip(" )]"))
-    endings = (" ".join(words[start:]) for start in range(len(words)))
-    return parse(bracketed) or next(filter(None, map(parse, endings)), None)
+    """The unit in a heading of rainfall.
+
+    >>> [in_heading(text, "").name for text in ("Rain (in.)", "precip_mm_day", "RainInches")]
+    ['in.', 'mm day', 'Inches']
+    """
+    for bracketed in _BRACKETS.findall(heading):
+        if (unit := parse(bracketed)) is not None:
+            return unit
+        if re.search(r"/|mm.*\d|\d.*mm", bracketed):
+            return require(bracketed, where)
+    return _in_words(heading)
 
 
-def in_title(title: str) -> Unit | None:
-    """The unit in a line such as "Monthly rainfall in inches", if it names just one."""
-    pattern = (
-        r"\b(?:(?:0[.,]1 ?|(?:tenths|hundredths) of (?:an? )?)?(?:mm|cm|inch(?:es)?|(?:mill|"
-        r"cent)imet\w+)"
-    )
-    pattern += r"(?:(?:/| per )(?:day|month))?(?![-/\w])|(?<=\()in(?=\)))"
-    named = {
-        unit.millimetres: unit for unit in map(parse, re.findall(pattern, title.lower())) if unit
-    }
-    return named.popitem()[1] if len(named) == 1 else None
+def _in_words(heading: str) -> Unit | None:
+    """The longest run of words that is a unit. "in" and "m" count only as the last word."""
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])|(?<=rain|ecip|fall|prcp)(?=mm|cm|in)", " ", heading)
+    words = [word for word in re.split(r"[\s_()\[\]]+|[-.,](?!\d)|/(?=mm|cm|in)", spaced) if word]
+    for length in range(len(words), 0, -1):
+        for start in range(len(words) - length + 1):
+            run = " ".join(words[start : start + length])
+            last = start + length == len(words)
+            if (last or len(run) > 3 or run.lower() in ("mm", "cm")) and (unit := parse(run)):
+                return unit
+    return None
+
+
+def shared(headings: list[str]) -> Unit | None:
+    """The unit that several headings all end in, as in ``Oxford_in`` and ``Leeds_in``."""
+    found = {_in_words(heading) for heading in headings}
+    unit = found.pop() if len(found) == 1 else None
+    # One station's name may well end in "m" or "in".
+    return unit if unit and (len(headings) > 1 or len(unit.name) > 2 or unit.name == "cm") else None
+
+
+def in_sentence(text: str) -> list[Unit]:
+    """The units that a piece of prose names."""
+    return [unit for found in _IN_SENTENCE.findall(text) if (unit := parse("".join(found)))]
 
 
 def to_celsius(values: np.ndarray, heading: str) -> np.ndarray:

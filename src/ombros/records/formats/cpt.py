@@ -3,7 +3,6 @@
 import re
 from dataclasses import replace
 
-from ombros import months
 from ombros.errors import RecordError
 from ombros.records import places
 from ombros.records.general import read_table
@@ -53,10 +52,4 @@ def read(source: Source, settings: Settings) -> Contents:
         cells = enumerate(zip(*described.values(), strict=True), 1)
         located = places.coordinates(Table.of(source.label, "", list(described), cells))
         contents = replace(contents, places=located.set_axis(names[: len(located)]))
-    if len(held := set(contents.rain[0].month % 12)) < 12:
-        contents.notes.append(
-            f"{source.label} holds only "
-            f"{', '.join(months.NAMES[month] for month in sorted(held))}: "
-            "it is not a continuous monthly series."
-        )
     return contents
