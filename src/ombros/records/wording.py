@@ -39,9 +39,8 @@ def overview(stations: pd.DataFrame, is_rain: bool) -> str:
     known = stations[stations["months"] > 0]
     text = (
         f"{len(stations):,} station{'s' * (len(stations) != 1)}, {known['first'].min()} to "
-        f"{known['last'].max()}: "
-        f"{stations['months'].sum():,} months with a value and {stations['missing'].sum():,} "
-        "missing"
+        f"{known['last'].max()}: {stations['months'].sum():,} months with a value and "
+        f"{stations['missing'].sum():,} missing"
     )
     if flagged := (stations["flagged"] != "").sum():
         text += f"; flagged values at {flagged}"

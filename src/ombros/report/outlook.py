@@ -170,14 +170,12 @@ def _evidence(run: Results, latest: Results, each: bool) -> list[Section]:
             )
         )
     text = [
-        f"Each month from {run.dataset.attrs['test_from']} was forecast from what was known at the "
-        "time, and set against "
-        "climatology: the same calendar month in earlier years. CRPSS and MSSS are the share of "
-        "climatology's error that was "
-        "removed, for the whole distribution and the expected value. A few percent is a good "
-        "result for rain. The verdict is "
-        "“better” only if the 90% interval is above zero against both plain and smoothed "
-        "climatology.",
+        f"Each month from {run.dataset.attrs['test_from']} was forecast from what was known at "
+        "the time, and set against climatology: the same calendar month in earlier years. CRPSS "
+        "and MSSS are the share of climatology's error that was removed, for the whole "
+        "distribution and the expected value. A few percent is a good result for rain. The "
+        "verdict is “better” only if the 90% interval is above zero against both plain and "
+        "smoothed climatology.",
         sentences.ingredients(run),
     ]
     network = run.table("network").query("season == 'all' and method == @run.method")

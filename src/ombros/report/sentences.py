@@ -99,11 +99,9 @@ def verdict(run: Results) -> Verdict:
     }
     text = (
         f"Since {run.dataset.attrs['test_from'][:4]}, the errors of “{method}” were "
-        f"{percent(abs(scores['crpss']), 1)} "
-        f"{'smaller' if scores['crpss'] >= 0 else 'larger'} than those of simply using each "
-        "month's "
-        f"past values (skill from {percent(scores['crpss_low'], 1, '+')} to "
-        f"{percent(scores['crpss_high'], 1, '+')})."
+        f"{percent(abs(scores['crpss']), 1)} {'smaller' if scores['crpss'] >= 0 else 'larger'} "
+        "than those of simply using each month's past values (skill from "
+        f"{percent(scores['crpss_low'], 1, '+')} to {percent(scores['crpss_high'], 1, '+')})."
     )
     if scores["verdict"] == "no better" and scores["crpss_low"] > 0:
         text += " But simply smoothing those past values does nearly as well."

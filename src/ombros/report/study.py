@@ -95,10 +95,9 @@ def opening(run: Results) -> Opening:
                 f"{nse['climatology']}."
             ),
             f"{paper} report {claimed:.2f}. Ours is the mean over stations, with the inputs "
-            f"“{scenario}”. "
-            f"Of the study's {len(models)} pairs of model and inputs, "
-            f"{(models['msss'] > 0).sum() or 'none'} did better than "
-            f"climatology. Each score is the median of {settings.seeds} seeds, with the optimisers "
+            f"“{scenario}”. Of the study's {len(models)} pairs of model and inputs, "
+            f"{(models['msss'] > 0).sum() or 'none'} did better than climatology. Each score is "
+            f"the median of {settings.seeds} seeds, with the optimisers "
             f"{'as published' if settings.published else 'in their repaired forms'}.",
         )
     )
@@ -157,10 +156,9 @@ def page(run: Results) -> Page:
     charts += [Chart("nested-lags", plots.nested_lags)] if run.kind == "malaysia" else []
     text = [
         "The first 70% of each station's months train and the rest test. MSSS is the share of "
-        "climatology's squared error "
-        "that was removed, so below zero is worse than the calendar-month mean. Positive PBIAS "
-        "means too little rain was "
-        "forecast. “mlp-random” is the same network trained by random search, as a control."
+        "climatology's squared error that was removed, so below zero is worse than the "
+        "calendar-month mean. Positive PBIAS means too little rain was forecast. “mlp-random” is "
+        "the same network trained by random search, as a control."
     ]
     table = Table(
         "Test scores, the mean over stations (errors in mm)", summary_table(run), "scores.csv"
@@ -208,9 +206,8 @@ def _maps(run: Results) -> Section:
     table = kappa.pivot(index="method", columns="scenario", values="kappa").reset_index()
     text = (
         f"Inverse-distance surfaces for the inputs “{scenario}”. Kappa compares the observed and "
-        "forecast map of every test month, "
-        "classed by the quartiles of training rainfall: 0 is chance and 1 is perfect. The seasons "
-        "alone earn climatology's value."
+        "forecast map of every test month, classed by the quartiles of training rainfall: 0 is "
+        "chance and 1 is perfect. The seasons alone earn climatology's value."
     )
     return Section(
         "Maps",

@@ -41,8 +41,7 @@ def first_scored(network: Network, settings: Settings) -> int:
         if first > network.origin:
             raise SettingsError(
                 f"--test-from {settings.test_from} is after the last month, "
-                f"{months.label(network.origin)}. "
-                "Give an earlier month."
+                f"{months.label(network.origin)}. Give an earlier month."
             )
     return max(first, months.parse(settings.tuned_through or "0000-01") + 1)
 
@@ -172,8 +171,7 @@ def _statuses(
         if state == schedule.State.SHORT:
             reasons.append(
                 f"{count} months of record, so climatology only, with too narrow a range; models "
-                "and "
-                "terciles need 5 years, a verdict 8 and SPI 20"
+                "and terciles need 5 years, a verdict 8 and SPI 20"
             )
         if last != months.label(origin):
             reasons.append(f"forecast without the months since {last}")

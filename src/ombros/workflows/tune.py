@@ -121,7 +121,6 @@ def _tuning_history(network: Network, through: int) -> History:
     if history is None or np.isfinite(history.values).sum(axis=1).max() < 12 * _FEWEST_YEARS:
         raise RecordError(
             f"Tuning needs {_FEWEST_YEARS} years of record up to {months.label(through)}, the "
-            "month before "
-            "those that are scored. Give a longer record, or a later --test-from."
+            "month before those that are scored. Give a longer record, or a later --test-from."
         )
     return history

@@ -34,8 +34,7 @@ def read(source: Source, settings: Settings) -> Contents:
     if table.get("FRSHTT") is not None:
         raise RecordError(
             f"{source.label} is NOAA's Global Summary of the Day (GSOD), which writes 0.00 for "
-            "days "
-            "without a report. Download the station from GHCN-Daily instead."
+            "days without a report. Download the station from GHCN-Daily instead."
         )
     whole_numbers = not any("." in text for text in table["PRCP"].distinct)
     if whole_numbers and re.search(r'," +\d+",', source.text[:1_000_000]):  # Only "access" pads.
