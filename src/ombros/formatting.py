@@ -19,6 +19,15 @@ def percent(share: float, digits: int = 0, sign: str = "") -> str:
     return "" if pd.isna(share) else f"{number(100 * share, digits, sign)}%"
 
 
+def skill(score: float) -> str:
+    """A skill score as a signed percentage.
+
+    >>> skill(0.0391)
+    '+3.9%'
+    """
+    return percent(score, 1, "+")
+
+
 def amount(value: float, *, coarse: bool = True) -> str:
     """Rain in whole millimetres from 10 up. A series that is not ``coarse`` keeps two more digits.
 

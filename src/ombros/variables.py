@@ -36,4 +36,7 @@ class Variable:
 
     @property
     def axis_label(self) -> str:
-        return f"{self.title} ({self.units})" if self.units else self.title
+        return self.with_units(self.title)
+
+    def with_units(self, label: str) -> str:
+        return f"{label} ({self.units})" if self.units else label

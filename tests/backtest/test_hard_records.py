@@ -76,6 +76,17 @@ def test_two_years_get_labelled_climatology_and_no_claims(run):
     assert run.drought.query("station == 'short'")["spi"].isna().all()
 
 
+@pytest.mark.parametrize("years", [1, 2, 4])
+def test_a_short_record_has_the_plain_mean_and_a_range_that_holds(years):
+    table = pd.concat([gauges([f"S{n}"], years + 1, n) for n in range(48)], ignore_index=True)
+    known = table["date"] < f"{1980 + years}"
+    forecast = ombros.forecast(table[known], leads=12, jobs=1).forecast
+    later = table[~known].sort_values(["station", "date"])["rain"].to_numpy()
+    means = table[known].groupby(["station", table["date"][known].str[5:]])["rain"].mean()
+    assert np.allclose(forecast["mean"], means, atol=1e-3)
+    assert 0.75 < ((later >= forecast["q10"]) & (later <= forecast["q90"])).mean() < 0.87
+
+
 def test_one_huge_value_is_flagged_and_does_not_spoil_other_months(run):
     assert "2009-03" in run.stations.set_index("station").loc["spiked", "oddities"]
     spiked, steady = (rows(run, name)[["mean", "q90"]].to_numpy() for name in ("spiked", "steady"))

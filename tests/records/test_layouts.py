@@ -73,6 +73,11 @@ def test_time_across_the_page_reads_as_the_long_table_does(read, layout, seed, m
     assert_allclose(records["rain"].values.ravel(), monthly(table)["rain"])
 
 
+def test_dotted_dates_across_and_a_stray_null(read):
+    header = ",".join(f"01.{month:02d}.2000" for month in range(1, 13))
+    assert read(f"gauge,{header}\nA\x00{',2' * 12}\nB{',3' * 12}\n" + "\n" * 99)["rain"].sum() == 60
+
+
 def test_a_fault_is_placed_under_its_own_heading(read):
     table = across(daily(), "day").astype(object)
     table.iloc[2, 4] = "lots"

@@ -2,15 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from ombros import gaps
-from ombros.backtest.reference import Climatology
+from ombros.backtest.reference import Climatology, from_earlier_years
 from ombros.backtest.schedule import WINDOW_YEARS, Group, State, states
 from ombros.forecasting.blend import blend_weights
 from ombros.forecasting.calibration import calibrate
 from ombros.forecasting.methods import Method
+from ombros.forecasting.short_record import predictive_quantiles
 from ombros.history import History
 from ombros.inputs.anomalies import Anomalies
 
@@ -67,19 +69,26 @@ class Distributions:
     def of(self, method: Method) -> tuple[dict[Span, Outlook], np.ndarray]:
         """The outlook for each span, and the last blend weights, (station, member, lead).
 
-        A station that is too short gets climatology, and one that is closed gets NaN.
+        A station that is too short gets climatology with a wider range, and a closed one gets NaN.
         """
-        outlooks = {}
-        for span, reference in self.reference.items():
-            shown = (self.state == State.SHORT) | ((self.state == State.READY) & (not method.prior))
-            outlooks[span] = Outlook(
-                np.where(shown, reference.mean, np.nan),
-                np.where(shown[..., None], reference.quantiles, np.nan),
-            )
+        outlooks = {span: self._climatology(span, not method.prior) for span in self.reference}
         weights = np.full((len(self.block.stations), len(method.prior), self.block.leads), np.nan)
         for past in self.pasts if method.prior else ():
             self._fill(method, past, outlooks, weights)
         return outlooks, weights
+
+    def _climatology(self, span: Span, also_if_ready: bool) -> Outlook:
+        reference, short = self.reference[span], self.state == State.SHORT
+        shown = short | ((self.state == State.READY) & also_if_ready)
+        quantiles = np.where(shown[..., None], reference.quantiles, np.nan)
+        if short.any():
+            length, variable = span[1] - span[0] + 1, self.own.variable
+            widen = partial(predictive_quantiles, length=length, amount=variable.is_amount)
+            wide = from_earlier_years(self.own, length, self.block.origins + span[1], widen)
+            # As elsewhere, a series that has never been negative is not expected to be.
+            floored = (reference.quantiles[..., :1] >= 0) & (not variable.is_signed)
+            quantiles[short] = np.where(floored, np.maximum(wide, 0), wide)[short]
+        return Outlook(np.where(shown, reference.mean, np.nan), quantiles)
 
     def _fill(
         self, method: Method, past: Anomalies, outlooks: dict[Span, Outlook], weights: np.ndarray
@@ -91,10 +100,8 @@ class Distributions:
         blend = _weights(method, past, issued)
         blended = (issued * blend[:, None, None]).sum(axis=0)
         mine = [name for name in group if name in block.stations]
-        source, target = (
-            [group.index(name) for name in mine],
-            [block.stations.index(name) for name in mine],
-        )
+        source = [group.index(name) for name in mine]
+        target = [block.stations.index(name) for name in mine]
         weights[target] = blend
         served = np.flatnonzero((block.origins >= refit) & (block.origins < refit + 12))
         cells = np.ix_(np.array(target), served)

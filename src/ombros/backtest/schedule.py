@@ -23,13 +23,20 @@ class State(enum.IntEnum):
     READY = 2
 
 
+class Role(enum.IntEnum):
+    """A station at a refit."""
+
+    NONE = 0
+    ALONE = 1
+    GROUPED = 2
+
+
 def states(values: np.ndarray) -> np.ndarray:
     """The `State` of each (station, month), judged from the months up to it."""
     known, month = np.isfinite(values), np.arange(values.shape[-1])
     silence = month - np.maximum.accumulate(np.where(known, month, -LONGEST_SILENCE - 1), axis=-1)
-    return ((silence <= LONGEST_SILENCE) * (1 + (known.cumsum(axis=-1) >= FEWEST_MONTHS))).astype(
-        np.int8
-    )
+    if_open = np.where(known.cumsum(axis=-1) >= FEWEST_MONTHS, State.READY, State.SHORT)
+    return np.where(silence <= LONGEST_SILENCE, if_open, State.CLOSED).astype(np.int8)
 
 
 def refit_for(origin: int) -> int:
@@ -43,15 +50,16 @@ def refits(first_origin: int, last_origin: int) -> range:
 
 
 def roles(values: np.ndarray, at: np.ndarray) -> np.ndarray:
-    """For each (station, position of a refit): 2 to join a group, 1 to be fitted alone, else 0.
+    """The `Role` of each (station, position of a refit).
 
-    A station joins if it is open and could reach five years before the next refit. One that is
-    closed but reopens in that time is fitted alone, so that its return changes no other forecast.
+    A station joins a group if it is open and could reach five years before the next refit. One
+    that is closed but reopens by then is fitted alone, so that it changes no other forecast.
     """
     state = states(values)
     long_enough = np.isfinite(values).cumsum(axis=-1)[:, at] >= FEWEST_MONTHS - 11
     needed = np.stack([(state[:, i : i + 12] == State.READY).any(axis=1) for i in at], axis=1)
-    return np.where(long_enough & (state[:, at] != State.CLOSED), 2, needed).astype(np.int8)
+    joins = long_enough & (state[:, at] != State.CLOSED)
+    return np.select([joins, needed], [Role.GROUPED, Role.ALONE], Role.NONE).astype(np.int8)
 
 
 def form_groups(names: Sequence[str], lat: np.ndarray, lon: np.ndarray) -> list[Group]:

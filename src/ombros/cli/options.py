@@ -19,11 +19,8 @@ GROUPS = {
     "Training": "population iterations optimizer_options published eemd_trials",
     "Running": "seed jobs scheduler",
 }
-INPUT, TRAINING = (
-    f"{GROUPS['Input']} {GROUPS['Reading files']}",
-    f"{GROUPS['Training']} {GROUPS['Running']}",
-)
-
+INPUT = f"{GROUPS['Input']} {GROUPS['Reading files']}"
+TRAINING = f"{GROUPS['Training']} {GROUPS['Running']}"
 
 _METAVARS = dict.fromkeys(("start", "end", "test_from"), "YYYY-MM")
 _METAVARS |= dict.fromkeys(("only", "method", "variable", "rain_column"), "NAME")
@@ -37,13 +34,8 @@ def _group(title: str) -> Group:
 def _flag(name: str, title: str) -> inspect.Parameter:
     # Values stay text here, so that flags and settings files are checked in one place.
     field = Settings.model_fields[name]
-    kind: Any = (
-        bool
-        if field.annotation is bool
-        else list[str]
-        if get_origin(field.annotation) is tuple
-        else str
-    )
+    kinds: dict[Any, Any] = {bool: bool, tuple: list[str]}
+    kind = kinds.get(get_origin(field.annotation) or field.annotation, str)
     shown = field.default not in (None, (), False) or name in ("seed", "max_missing_days")
     described = Parameter(
         help=f"{field.description}{f' Default: {field.default}.' if shown else ''}",

@@ -86,17 +86,13 @@ def _describe(
 
 def check(options: dict[str, Any], *, as_csv: bool) -> int:
     records, settings = load(None, options)
-    if settings.only:
-        records = records.sel(station=dataset.chosen(dataset.names_of(records), settings.only))
+    records = dataset.only(records, settings.only)
     stations = _describe(records, settings, note=as_csv, in_full=True)
     if as_csv:
         write_csv(summary.clean_tables(records), sys.stdout, digits=12)
     else:
-        _show(
-            wording.station_table(
-                stations.drop(columns="oddities"), variable_name(settings.variable) == "rain"
-            )
-        )
+        is_rain = variable_name(settings.variable) == "rain"
+        _show(wording.station_table(stations.drop(columns="oddities"), is_rain))
     return 0
 
 
@@ -117,10 +113,9 @@ def run(kind: str, out: Path, options: dict[str, Any]) -> int:
         _say(f"These are the first {_MOST_ROWS} rows. The run folder has them all.\n")
     for text in report.headlines(finished):
         _say(text)
-    _say(
-        f"\nReport: {out / 'report.html'}"
-        + (f"\nSettings: {out / 'settings.toml'}" if kind == "tune" else "")
-    )
+    _say(f"\nReport: {out / 'report.html'}")
+    if kind == "tune":
+        _say(f"Settings: {out / 'settings.toml'}")
     return int(finished.failed)
 
 

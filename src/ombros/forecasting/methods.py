@@ -7,12 +7,8 @@ from ombros.errors import SettingsError
 from ombros.optimize import OPTIMIZERS
 from ombros.variables import Variable
 
-CLIMATOLOGY, SMOOTH, LEVEL, PERSISTENCE = (
-    "climatology",
-    "climatology-smooth",
-    "level",
-    "persistence",
-)
+CLIMATOLOGY, SMOOTH = "climatology", "climatology-smooth"
+LEVEL, PERSISTENCE = "level", "persistence"
 EEMD_SUFFIX = "+eemd"
 _SEARCHES = [name for name in OPTIMIZERS if name != "random"]
 HYBRIDS = tuple(f"{network}-{search}" for network in ("mlp", "rbf") for search in _SEARCHES)

@@ -67,10 +67,8 @@ def mean_modes(copies: np.ndarray, modes: int) -> np.ndarray:
         for mode in range(modes):
             wave, sifted = rest.copy(), 0
             while sifted < SIFTINGS:
-                peaks, troughs = (
-                    _knots(wave, 1.0, at[0], value[0]),
-                    _knots(wave, -1.0, at[1], value[1]),
-                )
+                peaks = _knots(wave, 1.0, at[0], value[0])
+                troughs = _knots(wave, -1.0, at[1], value[1])
                 if peaks == 0 or troughs == 0:
                     break
                 envelopes[:] = 0

@@ -26,13 +26,9 @@ class Catchment:
         steps = (np.arange(_POINTS_ACROSS) + 0.5) / _POINTS_ACROSS
         x, y = np.meshgrid(west + steps * (east - west), south + steps * (north - south))
         inside, anchor = shapely.contains_xy(outline, x, y), outline.representative_point()
-        x, y = (
-            (x[inside], y[inside]) if inside.any() else (np.array([anchor.x]), np.array([anchor.y]))
-        )
-        self.points, self.area = (
-            sphere.unit_vectors(y, x),
-            np.cos(np.radians(y)) / np.cos(np.radians(y)).sum(),
-        )
+        x, y = (x[inside], y[inside]) if inside.any() else shapely.get_coordinates(anchor).T
+        self.points = sphere.unit_vectors(y, x)
+        self.area = np.cos(np.radians(y)) / np.cos(np.radians(y)).sum()
         self._weights: dict[bytes, np.ndarray] = {}
         distance = sphere.chord_to_km(KDTree(self.gauges[self.located]).query(self.points)[0])
         self.remote_share = float(self.area[distance > REMOTE_KM].sum())

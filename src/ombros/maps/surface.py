@@ -26,9 +26,8 @@ def _places(values: ArrayLike, lat: ArrayLike, lon: ArrayLike) -> tuple[np.ndarr
     _, first, place = np.unique(
         points[known].round(9) + 0.0, axis=0, return_index=True, return_inverse=True
     )
-    return points[known][first], pd.DataFrame(fields[known]).groupby(
-        place.ravel()
-    ).mean().to_numpy()
+    means = pd.DataFrame(fields[known]).groupby(place.ravel()).mean()
+    return points[known][first], means.to_numpy()
 
 
 def _weighted(distance: np.ndarray, fields: np.ndarray) -> np.ndarray:

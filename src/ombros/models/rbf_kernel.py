@@ -30,12 +30,8 @@ def _distances(weights: np.ndarray, at: int, inputs: np.ndarray, total: np.ndarr
     for i in range(rows):
         total[i] = 0
     for a in range(0, count - 3, 4):
-        ca, cb, cc, cd = (
-            weights[at + a],
-            weights[at + a + 1],
-            weights[at + a + 2],
-            weights[at + a + 3],
-        )
+        ca, cb = weights[at + a], weights[at + a + 1]
+        cc, cd = weights[at + a + 2], weights[at + a + 3]
         xa, xb, xc, xd = inputs[a], inputs[a + 1], inputs[a + 2], inputs[a + 3]
         for i in range(rows):
             da, db, dc, dd = xa[i] - ca, xb[i] - cb, xc[i] - cc, xd[i] - cd

@@ -47,11 +47,8 @@ class FlowRegime:
         normal, divisor = rng.standard_normal((2, table_size(start)), number)
         normal = normal if self.published else abs(normal)
         levy = MANTEGNA_SIGMA * normal * np.exp(np.log(divisor**2 + 1e-30) / -3)
-        normals, levies, pairs = (
-            windows(normal, start.shape, rng),
-            windows(levy, start.shape, rng),
-            _pairs(members, rng),
-        )
+        normals, levies = windows(normal, start.shape, rng), windows(levy, start.shape, rng)
+        pairs = _pairs(members, rng)
         for iteration in range(1, iterations + 1):
             to_best = position[cost.argmin()] - position
             first, second = position.take(next(pairs), axis=0)

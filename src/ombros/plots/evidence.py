@@ -1,5 +1,8 @@
 """The evidence for trusting a run, over its whole network."""
 
+from collections.abc import Iterator
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -22,11 +25,6 @@ _NOTHING_SCORED = "Too few past forecasts to judge"
 _FEWEST_IN_A_BIN = 20
 
 
-def _rows(table: pd.DataFrame, run: Results, method: str | None, **keys: object) -> pd.DataFrame:
-    wanted = pd.Series({"method": method or run.method} | keys)
-    return table[(table[wanted.index] == wanted).all(axis=1)]
-
-
 def _margins(table: pd.DataFrame, name: str) -> np.ndarray:
     return 100 * np.abs([table[name] - table[f"{name}_low"], table[f"{name}_high"] - table[name]])
 
@@ -36,15 +34,8 @@ def _skills(ax: Axes, table: pd.DataFrame, labels: list[str]) -> Axes:
         return style.say_empty(ax, _NOTHING_SCORED)
     for index, (name, label) in enumerate(_SKILLS.items()):
         at = np.arange(len(table)) + (index - 1) * 0.2
-        ax.errorbar(
-            at,
-            100 * table[name],
-            _margins(table, name),
-            ls="",
-            ms=4.5,
-            label=label,
-            **style.series_style(index, name),
-        )
+        look = style.series_style(index, name, ls="", ms=4.5)
+        ax.errorbar(at, 100 * table[name], _margins(table, name), label=label, **look)
     ax.axhline(0, color=INK, lw=0.9, label="Climatology")
     ax.set_xticks(range(len(table)), labels)
     style.legend_below(ax, 2)
@@ -53,19 +44,16 @@ def _skills(ax: Axes, table: pd.DataFrame, labels: list[str]) -> Axes:
 
 def skill_by_lead(run: Results, *, method: str | None = None, ax: Axes | None = None) -> Axes:
     """The network's skill at each lead, with 90% intervals."""
-    table = _rows(run.table("network"), run, method, season="all")
-    return _skills(
-        style.axes(ax, "Skill by lead", "Months ahead", _SKILL_AXIS),
-        table,
-        list(map(str, table["lead"])),
-    )
+    table = run.rows("network", method=method or run.method, season="all")
+    ax = style.axes(ax, "Skill by lead", "Months ahead", _SKILL_AXIS)
+    return _skills(ax, table, list(map(str, table["lead"])))
 
 
 def skill_by_season(
     run: Results, *, lead: int = 1, method: str | None = None, ax: Axes | None = None
 ) -> Axes:
     """The network's skill in each season, with 90% intervals."""
-    table = _rows(run.table("network"), run, method, lead=lead).query("season != 'all'")
+    table = run.rows("network", method=method or run.method, lead=lead).query("season != 'all'")
     ax = style.axes(
         ax, f"Skill by season, lead {lead}", "Season of the month forecast", _SKILL_AXIS
     )
@@ -74,18 +62,12 @@ def skill_by_season(
 
 def method_ranking(run: Results, *, lead: int = 1, ax: Axes | None = None) -> Axes:
     """Each method's CRPSS over the network, with its 90% interval."""
-    table = run.table("network").query("season == 'all' and lead == @lead").sort_values("crpss")
+    table = run.rows("network", season="all", lead=lead).sort_values("crpss")
     ax = style.axes(ax, f"Methods ranked, lead {lead}", "CRPSS over climatology (%)")
     if table["crpss"].isna().all():
         return style.say_empty(ax, _NOTHING_SCORED)
-    ax.errorbar(
-        100 * table["crpss"],
-        table["method"],
-        xerr=_margins(table, "crpss"),
-        fmt="o",
-        color=BLUE,
-        ms=4.5,
-    )
+    margins = _margins(table, "crpss")
+    ax.errorbar(100 * table["crpss"], table["method"], xerr=margins, fmt="o", color=BLUE, ms=4.5)
     ax.axvline(0, color=INK, lw=0.9)
     ax.grid(axis="y", color=style.PALE)
     return ax
@@ -93,19 +75,19 @@ def method_ranking(run: Results, *, lead: int = 1, ax: Axes | None = None) -> Ax
 
 def _terciles(
     run: Results, method: str | None, lead: int
-) -> list[tuple[pd.DataFrame, str, str, str]]:
-    table, (low, _, high) = (
-        _rows(run.table("reliability"), run, method, lead=lead),
-        style.tercile_words(run.variable),
-    )
-    sides = (("below", DRY, "v", low), ("above", WET, "^", high))
-    return [(table[table["tercile"] == side], *look) for side, *look in sides if len(table)]  # type: ignore[misc]
+) -> Iterator[tuple[pd.DataFrame, str, dict[str, Any]]]:
+    """Each outer tercile's bins, with its name and look."""
+    table = run.rows("reliability", method=method or run.method, lead=lead)
+    low, _, high = style.tercile_words(run.variable)
+    if len(table):
+        yield table[table["tercile"] == "below"], low, {"color": DRY, "marker": "v"}
+        yield table[table["tercile"] == "above"], high, {"color": WET, "marker": "^"}
 
 
 def _square(ax: Axes, diagonal: str) -> Axes:
     ax.plot([0, 100], [0, 100], color=GREY, ls="--", lw=0.9, label=diagonal)
     ax.set(xlim=(0, 100), ylim=(0, 100), aspect="equal")
-    ax.legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False, fontsize="small")
+    style.legend_beside(ax)
     return ax
 
 
@@ -116,20 +98,11 @@ def reliability_diagram(
     ax = style.axes(
         ax, f"Reliability, lead {lead}", "Chance stated (%)", "How often it happened (%)"
     )
-    for table, colour, marker, word in _terciles(run, method, lead):
+    for table, word, look in _terciles(run, method, lead):
         full = table[table["n"] >= _FEWEST_IN_A_BIN]
         margins = _margins(full, "frequency")
-        ax.errorbar(
-            100 * full["stated"],
-            100 * full["frequency"],
-            margins,
-            color=colour,
-            marker=marker,
-            ms=4,
-            lw=1,
-            elinewidth=0.6,
-            label=word,
-        )
+        stated, frequency = 100 * full["stated"], 100 * full["frequency"]
+        ax.errorbar(stated, frequency, margins, ms=4, lw=1, elinewidth=0.6, label=word, **look)
     return _square(ax, "Perfect")
 
 
@@ -138,13 +111,12 @@ def roc_curves(
 ) -> Axes:
     """Hits against false alarms for warnings of the lowest and the highest tercile."""
     ax = style.axes(ax, f"ROC, lead {lead}", "False alarms (%)", "Hits (%)")
-    for table, colour, marker, word in _terciles(run, method, lead):
-        counts = np.r_[
-            [[0, 0]], np.column_stack([table["n"] - table["events"], table["events"]])[::-1]
-        ].cumsum(axis=0)
+    for table, word, look in _terciles(run, method, lead):
+        bins = np.column_stack([table["n"] - table["events"], table["events"]])
+        counts = np.vstack([[0, 0], bins[::-1]]).cumsum(axis=0)
         alarms, hits = gaps.ratio(counts, counts[-1]).T
         label = f"{word}, area {np.trapezoid(hits, alarms):.2f}"
-        ax.plot(100 * alarms, 100 * hits, color=colour, marker=marker, ms=3, lw=1.2, label=label)
+        ax.plot(100 * alarms, 100 * hits, ms=3, lw=1.2, label=label, **look)
     return _square(ax, "No skill")
 
 
@@ -152,15 +124,11 @@ def _scored(run: Results, lead: int) -> tuple[dict[str, np.ndarray], np.ndarray]
     """Each method's and climatology's hindcasts, and the scored observations."""
     data = run.dataset.sel(lead=lead)
     targets = months.from_dates(data["origin"].values) + lead
-    scored = (data["state"].values == State.READY) & (
-        targets >= months.parse(data.attrs["test_from"])
-    )
-    forecasts = {
-        str(method): data["mean"].sel({"method": method}).values for method in data["method"].values
-    }
-    return forecasts | {CLIMATOLOGY: data["normal"].values}, np.where(
-        scored, data["observed"].values, np.nan
-    )
+    tested = targets >= months.parse(data.attrs["test_from"])
+    scored = tested & (data["state"].values == State.READY)
+    forecasts = dict(zip(data["method"].values, data["mean"].values.swapaxes(0, 1), strict=True))
+    forecasts[CLIMATOLOGY] = data["normal"].values
+    return forecasts, np.where(scored, data["observed"].values, np.nan)
 
 
 def hindcast_scatter(
@@ -168,30 +136,14 @@ def hindcast_scatter(
 ) -> Axes:
     """Hindcast against observed departures from normal, so that the seasons earn no credit."""
     forecasts, observed = _scored(run, lead)
-    unit = f" ({run.variable.units})" if run.variable.units else ""
-    ax = style.axes(
-        ax,
-        f"Hindcast against observed, lead {lead}",
-        f"Hindcast minus normal{unit}",
-        f"Observed minus normal{unit}",
-    )
-    x, y = (
-        np.ravel(values - forecasts[CLIMATOLOGY])
-        for values in (forecasts[method or run.method], observed)
-    )
+    labels = [run.variable.with_units(f"{what} minus normal") for what in ("Hindcast", "Observed")]
+    ax = style.axes(ax, f"Hindcast against observed, lead {lead}", *labels)
+    x = np.ravel(forecasts[method or run.method] - forecasts[CLIMATOLOGY])
+    y = np.ravel(observed - forecasts[CLIMATOLOGY])
     if not np.isfinite(x + y).any():
         return style.say_empty(ax, _NOTHING_SCORED)
-    ax.plot(
-        x,
-        y,
-        ".",
-        color=BLUE,
-        alpha=0.35,
-        ms=4,
-        mew=0,
-        rasterized=True,
-        label="One station and month",
-    )
+    label = "One station and month"
+    ax.plot(x, y, ".", color=BLUE, alpha=0.35, ms=4, mew=0, rasterized=True, label=label)
     ax.axline((0, 0), slope=1, color=INK, ls="--", lw=0.9, label="Perfect")
     style.legend_below(ax)
     return ax

@@ -10,7 +10,7 @@ from ombros.results import Results
 
 def scree(run: Results, station: str, *, scenario: str, ax: Axes | None = None) -> Axes:
     """The eigenvalues of the inputs' correlations."""
-    table = run.table("pca").query("station == @station and scenario == @scenario")
+    table = run.rows("pca", station=station, scenario=scenario)
     ax = style.axes(ax, f"Eigenvalues: {style.short(station)}", "Component", "Eigenvalue")
     for retained, colour, label in (
         (True, BLUE, "Reach 80% of variance"),
@@ -27,7 +27,7 @@ def scree(run: Results, station: str, *, scenario: str, ax: Axes | None = None) 
 
 def loadings(run: Results, station: str, *, scenario: str, ax: Axes | None = None) -> Axes:
     """Each input's varimax loading on each retained component. Kept inputs are starred."""
-    table = run.table("loadings").query("station == @station and scenario == @scenario")
+    table = run.rows("loadings", station=station, scenario=scenario)
     inputs = table.drop_duplicates("input")
     values = table["rotated"].to_numpy().reshape(len(inputs), -1)
     ax = style.axes(ax, f"Loadings: {style.short(station, 28)}", "Component")
@@ -44,20 +44,14 @@ def loadings(run: Results, station: str, *, scenario: str, ax: Axes | None = Non
 
 def main_effects(run: Results, *, optimizer: str, ax: Axes | None = None) -> Axes:
     """The mean signal-to-noise ratio at each level of each Taguchi factor. Higher is better."""
-    table = run.table("taguchi").query("optimizer == @optimizer")
+    table = run.rows("taguchi", optimizer=optimizer)
     ax = style.axes(ax, f"Main effects, {optimizer}", "", "Signal to noise (dB)")
     ticks = []
     for index, (factor, rows) in enumerate(table.groupby("factor", sort=False)):
         at = 5 * index + np.arange(4)
-        ax.plot(at, rows["signal_to_noise"], "o-", color=BLUE, ms=4)
-        ax.plot(
-            at[rows["chosen"]],
-            rows["signal_to_noise"][rows["chosen"]],
-            "o",
-            color=DRY,
-            ms=8,
-            label=None if index else "Chosen",
-        )
+        ratio, chosen = rows["signal_to_noise"], rows["chosen"]
+        ax.plot(at, ratio, "o-", color=BLUE, ms=4)
+        ax.plot(at[chosen], ratio[chosen], "o", color=DRY, ms=8, label=None if index else "Chosen")
         ax.annotate(
             str(factor).replace("_", "\n"),
             (at.mean(), 0),
@@ -78,20 +72,13 @@ def main_effects(run: Results, *, optimizer: str, ax: Axes | None = None) -> Axe
 def grid_errors(run: Results, *, ax: Axes | None = None) -> Axes:
     """Validation RMSE by iterations and population, with one standard deviation over repeats."""
     ax = style.axes(
-        ax, "Population and iterations", "Iterations", f"Validation RMSE ({run.variable.units})"
+        ax, "Population and iterations", "Iterations", run.variable.with_units("Validation RMSE")
     )
     table = run.table("grid")
     for index, (population, rows) in enumerate(table.groupby("population")):
         at = rows["iterations"] + (index - 1.5) * 0.06 * table["iterations"].min()
-        ax.errorbar(
-            at,
-            rows["validation_rmse"],
-            rows["validation_rmse_sd"],
-            ms=4,
-            lw=1,
-            label=f"{population} members",
-            **style.series_style(index, ""),
-        )
+        look = style.series_style(index, "", ms=4, lw=1, label=f"{population} members")
+        ax.errorbar(at, rows["validation_rmse"], rows["validation_rmse_sd"], **look)
     ax.set_xticks(table["iterations"].unique())
     ax.ticklabel_format(axis="y", useOffset=False)
     style.legend_below(ax, 4)
@@ -100,46 +87,31 @@ def grid_errors(run: Results, *, ax: Axes | None = None) -> Axes:
 
 def convergence(run: Results, station: str, *, scenario: str, ax: Axes | None = None) -> Axes:
     """Training error against evaluations, the median over seeds, with random search as control."""
-    table = run.table("convergence").query("station == @station and scenario == @scenario")
+    table = run.rows("convergence", station=station, scenario=scenario)
     ax = style.axes(
         ax, f"Convergence: {style.short(station, 30)}", "Networks evaluated", "Training RMSE (mm)"
     )
     for index, (method, rows) in enumerate(table.groupby("method", sort=False)):
-        ax.plot(
-            rows["evaluations"],
-            rows["training_rmse"],
-            ms=4,
-            markevery=5,
-            lw=1.2,
-            label=method,
-            **style.series_style(index, str(method)),
-        )
+        look = style.series_style(index, str(method), ms=4, markevery=5, lw=1.2)
+        ax.plot(rows["evaluations"], rows["training_rmse"], label=method, **look)
     ax.set_xscale("log")
     ax.xaxis.set_major_formatter("{x:,.0f}")
     ax.minorticks_off()
-    ax.set_ylim(
-        0.9 * table["training_rmse"].min(),
-        max(1.25 * table.groupby("method")["training_rmse"].min().max(), 1e-6) * 1.3,
-    )
+    reached = table.groupby("method")["training_rmse"].min()
+    ax.set_ylim(0.9 * reached.min(), max(1.625 * reached.max(), 1e-6))
     style.legend_below(ax, 4)
     return ax
 
 
 def nested_lags(run: Results, *, ax: Axes | None = None) -> Axes:
     """Test NSE as lags are added, the mean over stations."""
-    tested = run.table("scores").query("period == 'test'")
+    tested = run.rows("scores", period="test")
     tested = tested[tested["scenario"].str.startswith("lags")]
     ax = style.axes(ax, "Nested lags", "Rainfall lags used", "Test NSE")
     for index, (method, rows) in enumerate(tested.groupby("method", sort=False)):
         means = rows.groupby("scenario")["nse"].mean()
-        ax.plot(
-            range(1, len(means) + 1),
-            means,
-            ms=4,
-            lw=2 if method == "climatology" else 1,
-            label=method,
-            **style.series_style(index, str(method)),
-        )
+        look = style.series_style(index, str(method), lw=2 if method == "climatology" else 1)
+        ax.plot(range(1, len(means) + 1), means, ms=4, label=method, **look)
     ax.set_xticks(range(1, 10))
     style.legend_below(ax, 4)
     return ax

@@ -34,23 +34,18 @@ def fan_chart(
     """The last months and the forecast's 50%, 80% and 90% ranges, over the normal range."""
     data = _station(run, station, method).isel(origin=-1)
     ax = style.axes(ax, f"Outlook: {style.short(station)}", y=run.variable.axis_label)
-    shown, (observed, _, lower, upper) = (
-        months.from_dates(data["time"].values),
-        data["recent"].values.T,
-    )
+    shown = months.from_dates(data["time"].values)
+    observed, _, lower, upper = data["recent"].values.T
     ax.fill_between(shown, lower, upper, color=PALE, lw=0, label="Normal range")
     ax.plot(shown, observed, color=INK, lw=1.3, marker="o", ms=2.5, label="Observed")
     targets, quantiles = run.origin + data["lead"].values, data["quantiles"].values
     # Half a month each side, so that even one lead has a width.
-    edges, wide = (
-        np.r_[targets[0] - 0.4, targets, targets[-1] + 0.4],
-        np.pad(quantiles, ((1, 1), (0, 0)), "edge"),
-    )
+    edges = np.r_[targets[0] - 0.4, targets, targets[-1] + 0.4]
+    wide = np.pad(quantiles, ((1, 1), (0, 0)), "edge")
     for level, alpha in ((0.05, 0.16), (0.1, 0.2), (0.25, 0.3)):
         label = "50, 80, 90% range" if level == 0.25 else None
-        ax.fill_between(
-            edges, at(wide, level), at(wide, 1 - level), color=BLUE, alpha=alpha, lw=0, label=label
-        )
+        low, high = at(wide, level), at(wide, 1 - level)
+        ax.fill_between(edges, low, high, color=BLUE, alpha=alpha, lw=0, label=label)
     ax.plot(targets, data["mean"].values, color=BLUE, marker="o", ms=4, label="Expected")
     _month_axis(ax, shown[::-1], 6)
     ax.set_xlim(shown[0] - 0.5, shown[-1] + 0.6)
@@ -71,23 +66,13 @@ def tercile_bars(
     if np.isnan(below).all():
         return style.say_empty(ax, "No terciles: a dry season,\nor under five years of record")
     rows, left = np.arange(len(below)), np.zeros(len(below))
-    for chance, colour, word in zip(
-        (below, 100 - below - above, above),
-        (DRY, NEAR, WET),
-        style.tercile_words(run.variable),
-        strict=True,
-    ):
+    chances, words = (below, 100 - below - above, above), style.tercile_words(run.variable)
+    for chance, colour, word in zip(chances, (DRY, NEAR, WET), words, strict=True):
         ax.barh(rows, np.nan_to_num(chance), 0.75, np.nan_to_num(left), color=colour, label=word)
+        ink, middle = INK if colour == NEAR else "white", left + chance / 2
         for row in np.flatnonzero(chance >= 6).tolist():
-            ink = INK if colour == NEAR else "white"
-            ax.text(
-                left[row] + chance[row] / 2,
-                row,
-                f"{chance[row]:.0f}",
-                ha="center",
-                va="center_baseline",
-                color=ink,
-            )
+            text = f"{chance[row]:.0f}"
+            ax.text(middle[row], row, text, ha="center", va="center_baseline", color=ink)
         left = left + chance
     for row in np.flatnonzero(np.isnan(below)).tolist():
         ax.text(50, row, "dry season, terciles undefined", ha="center", va="center", color=GREY)
@@ -143,19 +128,9 @@ def hindcast_series(
     """The last six years of hindcasts with their 80% range, and what was then observed."""
     data = _station(run, station, method).sel(lead=lead).isel(origin=slice(-72 - lead, -lead))
     ax = style.axes(ax, f"Past forecasts: {style.short(station)}", y=run.variable.axis_label)
-    years, quantiles = (
-        (months.from_dates(data["origin"].values) + lead) / 12,
-        data["quantiles"].values,
-    )
-    ax.fill_between(
-        years,
-        at(quantiles, 0.1),
-        at(quantiles, 0.9),
-        color=BLUE,
-        alpha=0.2,
-        lw=0,
-        label="80% range",
-    )
+    years = (months.from_dates(data["origin"].values) + lead) / 12
+    low, high = (at(data["quantiles"].values, level) for level in (0.1, 0.9))
+    ax.fill_between(years, low, high, color=BLUE, alpha=0.2, lw=0, label="80% range")
     ax.plot(years, data["mean"].values, color=BLUE, lw=1, label="Expected")
     ax.plot(years, data["observed"].values, "o", color=INK, ms=2.5, label="Observed")
     ax.locator_params("x", integer=True)

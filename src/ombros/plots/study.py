@@ -16,13 +16,9 @@ _RAINFALL = "Rainfall (mm)"
 
 def _tested(run: Results, station: str, scenario: str) -> tuple[pd.DataFrame, np.ndarray]:
     """A column of test forecasts for each method, and the observations."""
-    table = run.table("predictions").query(
-        "station == @station and scenario == @scenario and period == 'test'"
-    )
-    forecasts = table.pivot(index="date", columns="method", values="forecast")[
-        table["method"].unique()
-    ]
-    return forecasts, table.drop_duplicates("date")["observed"].to_numpy()
+    table = run.rows("predictions", station=station, scenario=scenario, period="test")
+    forecasts = table.pivot(index="date", columns="method", values="forecast")
+    return forecasts[table["method"].unique()], table.drop_duplicates("date")["observed"].to_numpy()
 
 
 def _on_calendar(table: pd.DataFrame) -> pd.DataFrame:
@@ -42,22 +38,12 @@ def study_series(
 ) -> Axes:
     """The record, with a method's fit in training and its forecasts in the test months."""
     ax = style.axes(ax, f"Series: {style.short(station)}", y=_RAINFALL)
-    ax.plot(
-        _on_calendar(run.table("series").query("station == @station"))["rain"],
-        color=GREY,
-        lw=0.7,
-        label="Observed",
-    )
-    rows = run.table("predictions").query(
-        "station == @station and scenario == @scenario and method == @method"
-    )
+    observed = _on_calendar(run.rows("series", station=station))["rain"]
+    ax.plot(observed, color=GREY, lw=0.7, label="Observed")
+    rows = run.rows("predictions", station=station, scenario=scenario, method=method)
     for period, colour in (("train", BLUE), ("test", DRY)):
-        ax.plot(
-            _on_calendar(rows[rows["period"] == period])["forecast"],
-            color=colour,
-            lw=1,
-            label=f"{method}, {period}",
-        )
+        forecast = _on_calendar(rows[rows["period"] == period])["forecast"]
+        ax.plot(forecast, color=colour, lw=1, label=f"{method}, {period}")
     _year_axis(ax)
     style.legend_below(ax, drop=20)
     return ax
@@ -65,7 +51,7 @@ def study_series(
 
 def monthly_climate(run: Results, station: str, *, ax: Axes | None = None) -> Axes:
     """Mean rainfall, and temperature where given, by calendar month."""
-    table = run.table("series").query("station == @station").dropna(axis=1, how="all")
+    table = run.rows("series", station=station).dropna(axis=1, how="all")
     means = table.groupby(table["date"].str[5:].astype(int)).mean(numeric_only=True)
     ax = style.axes(ax, f"Climate: {style.short(station)}", "Month", _RAINFALL)
     ax.bar(means.index, means["rain"], color=BLUE)
@@ -91,22 +77,13 @@ def study_scatter(
 ) -> Axes:
     """Forecast against observed in the test months, coloured by the method's RSR."""
     forecasts, observed = _tested(run, station, scenario)
-    ratio = rsr(forecasts[method], observed)
-    title = f"{method}: R² {r2(forecasts[method], observed):.2f}, RSR {ratio:.2f}".replace(
-        "nan", "undefined"
-    )
-    ax = style.axes(ax, title, "Observed (mm)", "Forecast (mm)")
+    forecast = forecasts[method]
+    ratio = rsr(forecast, observed)
+    scores = f"R² {r2(forecast, observed):.2f}, RSR {ratio:.2f}".replace("nan", "undefined")
+    ax = style.axes(ax, f"{method}: {scores}", "Observed (mm)", "Forecast (mm)")
     shade = np.full(len(observed), np.nan_to_num(ratio))
     points = ax.scatter(
-        observed,
-        forecasts[method],
-        20,
-        shade,
-        cmap="viridis",
-        vmin=0,
-        vmax=1.5,
-        edgecolors=INK,
-        linewidths=0.3,
+        observed, forecast, 20, shade, cmap="viridis", vmin=0, vmax=1.5, edgecolors=INK, lw=0.3
     )
     top = 1.05 * max(observed.max(), forecasts.to_numpy().max(), 1)
     ax.plot([0, top], [0, top], color=GREY, ls="--", lw=0.9)
@@ -145,22 +122,15 @@ def relative_error(run: Results, station: str, *, scenario: str, ax: Axes | None
     forecasts, observed = _tested(run, station, scenario)
     label = f"Relative error (%), outliers hidden\n{(observed == 0).sum()} rainless months omitted"
     ax = style.axes(ax, f"Errors: {style.short(station, 28)}", label)
-    return _boxes(
-        ax,
-        {name: 100 * relative_errors(values, observed) for name, values in forecasts.items()},
-        fliers=False,
-    )
+    errors = {name: 100 * relative_errors(values, observed) for name, values in forecasts.items()}
+    return _boxes(ax, errors, fliers=False)
 
 
 def uncertainty_band(
     run: Results, station: str, *, scenario: str, method: str, ax: Axes | None = None
 ) -> Axes:
     """The 95% Monte Carlo band from resampled errors, over the test months."""
-    table = _on_calendar(
-        run.table("bands").query(
-            "station == @station and scenario == @scenario and method == @method"
-        )
-    )
+    table = _on_calendar(run.rows("bands", station=station, scenario=scenario, method=method))
     ax = style.axes(ax, f"95% band, {method}: {style.short(station, 24)}", y=_RAINFALL)
     ax.fill_between(
         table.index, table["low"], table["high"], color=BLUE, alpha=0.2, lw=0, label="95% band"
@@ -174,19 +144,12 @@ def uncertainty_band(
 
 def wet_states(run: Results, station: str, *, ax: Axes | None = None) -> Axes:
     """Each year's steady-state share of wet months, observed and forecast."""
-    table = run.table("markov").query("station == @station and year != 'pooled'")
+    table = run.rows("markov", station=station).query("year != 'pooled'")
     ax = style.axes(ax, f"Wet months: {style.short(station, 30)}", y="Steady-state share wet")
     for name, colour, marker in (("observed", INK, "o"), ("forecast", BLUE, "s")):
         rows = table[table["series"] == name]
-        ax.plot(
-            rows["year"].astype(int),
-            rows["steady_wet"],
-            color=colour,
-            marker=marker,
-            ms=4,
-            lw=1,
-            label=name.capitalize(),
-        )
+        years, label = rows["year"].astype(int), name.capitalize()
+        ax.plot(years, rows["steady_wet"], color=colour, marker=marker, ms=4, lw=1, label=label)
     ax.set_ylim(-0.03, 1.03)
     _year_axis(ax)
     style.legend_below(ax, drop=20)
@@ -195,7 +158,7 @@ def wet_states(run: Results, station: str, *, ax: Axes | None = None) -> Axes:
 
 def study_skill(run: Results, *, scenario: str, ax: Axes | None = None) -> Axes:
     """Each method's NSE in training and in the test, the mean over stations."""
-    table = run.table("scores").query("scenario == @scenario")
+    table = run.rows("scores", scenario=scenario)
     means = table.pivot_table("nse", "method", "period", sort=False, dropna=False)[::-1]
     ax = style.axes(ax, f"Fit and forecast: {scenario}", "NSE")
     ax.plot(means["train"], means.index, "o", color=GREY, mfc="none", label="Training")

@@ -53,12 +53,18 @@ def legend_below(ax: Axes, columns: int = 3, drop: float = 30, **options: Any) -
     )
 
 
-def series_style(index: int, method: str) -> dict[str, Any]:
+def legend_beside(ax: Axes) -> None:
+    """A legend to the right of square axes, which leave room for it."""
+    ax.legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False, fontsize="small")
+
+
+def series_style(index: int, method: str, **more: Any) -> dict[str, Any]:
     """A colour and a marker for one of several methods. Baselines are grey."""
     baseline = {"climatology": INK, "climatology-smooth": GREY, "mlp-random": GREY}
     return {
         "color": baseline.get(method, _SERIES[index % len(_SERIES)]),
         "marker": _MARKERS[index % len(_MARKERS)],
+        **more,
     }
 
 
@@ -67,11 +73,8 @@ def month_tick(month: int) -> str:
 
 
 def tercile_words(variable: Variable) -> tuple[str, str, str]:
-    return (
-        ("Drier", "Near normal", "Wetter")
-        if variable.is_rain
-        else ("Lower", "Near normal", "Higher")
-    )
+    low, high = ("Drier", "Wetter") if variable.is_rain else ("Lower", "Higher")
+    return low, "Near normal", high
 
 
 def say_empty(ax: Axes, reason: str) -> Axes:

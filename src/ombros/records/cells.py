@@ -14,6 +14,8 @@ from ombros.records.cf_time import Steps
 from ombros.records.station_column import named_column, stations_in
 from ombros.records.table import Table, station_name
 
+_ROLE_OF_UNITS = {"degrees_north": "lat", "degrees_east": "lon"}
+
 
 def is_grid(records: xr.Dataset) -> bool:
     return "ombros_grid" in records.attrs
@@ -23,6 +25,15 @@ def grid_axes(records: xr.Dataset) -> tuple[np.ndarray, np.ndarray]:
     """The latitudes and longitudes of the file's grid, which ``row`` and ``column`` index."""
     lat, lon = json.loads(records.attrs["ombros_grid"])
     return np.array(lat), np.array(lon)
+
+
+def on_grid(records: xr.Dataset, values: np.ndarray) -> np.ndarray:
+    """(station, ...) values as (lat, lon, ...) on the file's grid, NaN in cells without any."""
+    lat, lon = grid_axes(records)
+    field, located = np.full((len(lat), len(lon), *values.shape[1:]), np.nan), records["row"] >= 0
+    row, column = (records[name].values[located].astype(int) for name in ("row", "column"))
+    field[row, column] = values[located]
+    return field
 
 
 def at_points(records: xr.Dataset, table: Table) -> xr.Dataset:
@@ -61,59 +72,21 @@ class Cells:
 
 
 def find_cells(data: xr.Dataset, variable: str, steps: Steps, label: str) -> Cells:
-    found: dict[str, xr.DataArray] = {}
-    for name in data.variables:
-        said = {"degrees_north": "lat", "degrees_east": "lon"}.get(
-            str(data[name].attrs.get("units"))
-        )
-        role = said or headings.role(str(name))
-        if role in headings.PLACE_ROLES and set(data[name].dims) <= set(data[variable].dims) - {
-            steps.dimension
-        }:
-            found.setdefault(role, data[name])
-    dims = [str(d) for d in data[variable].dims if d != steps.dimension]
-    axes = [
-        str(found[role].dims[0])
-        for role in ("lat", "lon")
-        if role in found and found[role].ndim == 1
-    ]
-    dims = (
-        axes
-        if len(set(axes)) == 2
-        else [d for d in dims if data.sizes[d] > 1 or d in ("station", *axes)]
-    )
-    count = int(np.prod([data.sizes[d] for d in dims]))
-    if count * len(steps.month) != data[variable].size or (len(dims) > 1 and dims != axes):
+    """The stations of a variable on time and stations, or on time, latitude and longitude."""
+    array = data[variable]
+    dims = [str(dim) for dim in array.dims if dim != steps.dimension]
+    found = _coordinates(data, set(dims))
+    axes = [str(found[n].dims[0]) for n in ("lat", "lon") if n in found and found[n].ndim == 1]
+    gridded = len(set(axes)) == 2
+    dims = axes if gridded else [d for d in dims if data.sizes[d] > 1 or d in ("station", *axes)]
+    count = int(np.prod([data.sizes[dim] for dim in dims]))
+    if count * len(steps.month) != array.size or (len(dims) > 1 and not gridded):
         raise RecordError(
-            f"{label}: '{variable}' has the dimensions {', '.join(map(str, data[variable].dims))}. "
+            f"{label}: '{variable}' has the dimensions {', '.join(map(str, array.dims))}. "
             "Give time with stations, or time with latitude and longitude, and select the rest."
         )
     limits.check(label, count, limits.MOST_GRID_CELLS, "cells")
-    if len(dims) == 2:
-        lat, lon = (found[role].values.astype(float).round(5) for role in ("lat", "lon"))
-        row, column = np.divmod(np.arange(count), len(lon))
-        table = pd.DataFrame(
-            {"lat": lat[row], "lon": sphere.wrap(lon[column]), "row": row, "column": column}
-        )
-        table.index = [
-            f"{abs(y):.7g}{'NS'[y < 0]}_{abs(x):.7g}{'EW'[x < 0]}"
-            for y, x in zip(table["lat"].tolist(), table["lon"].tolist(), strict=True)
-        ]
-        cells = Cells(dims, table, json.dumps([lat.tolist(), lon.tolist()]))
-    else:
-        found |= {
-            name: data[name] for name in ("row", "column") if is_grid(data) and name in data.coords
-        }
-        columns = {
-            role: np.broadcast_to(array.values.ravel(), count) for role, array in found.items()
-        }
-        cells = Cells(
-            dims,
-            pd.DataFrame(columns, _names(data, dims, count)),
-            data.attrs.get("ombros_grid", ""),
-        )
-        if "lon" in found:
-            cells.table["lon"] = sphere.wrap(cells.table["lon"])
+    cells = _grid_cells(found, dims) if gridded else _listed_stations(data, found, dims, count)
     if cells.table.index.has_duplicates:
         twice = cells.table.index[cells.table.index.duplicated()][0]
         raise RecordError(f"{label}: '{twice}' appears twice. Give each station its own name.")
@@ -121,6 +94,40 @@ def find_cells(data: xr.Dataset, variable: str, steps: Steps, label: str) -> Cel
         raise RecordError(f"{label}: a latitude is beyond 90 degrees. Are the coordinates swapped?")
     cells.table["position"] = np.arange(count)
     return cells
+
+
+def _coordinates(data: xr.Dataset, dims: set[str]) -> dict[str, xr.DataArray]:
+    """Those of ``lat``, ``lon`` and ``elevation`` that lie along these dimensions."""
+    found: dict[str, xr.DataArray] = {}
+    for name in data.variables:
+        role = _ROLE_OF_UNITS.get(str(data[name].attrs.get("units"))) or headings.role(str(name))
+        if role in headings.PLACE_ROLES and set(data[name].dims) <= dims:
+            found.setdefault(role, data[name])
+    return found
+
+
+def _grid_cells(found: dict[str, xr.DataArray], dims: list[str]) -> Cells:
+    lat, lon = (found[role].values.astype(float).round(5) for role in ("lat", "lon"))
+    row, column = np.divmod(np.arange(len(lat) * len(lon)), len(lon))
+    north, east = lat[row], sphere.wrap(lon[column])
+    names = [
+        f"{abs(y):.7g}{'NS'[y < 0]}_{abs(x):.7g}{'EW'[x < 0]}"
+        for y, x in zip(north.tolist(), east.tolist(), strict=True)
+    ]
+    table = pd.DataFrame({"lat": north, "lon": east, "row": row, "column": column}, names)
+    return Cells(dims, table, json.dumps([lat.tolist(), lon.tolist()]))
+
+
+def _listed_stations(
+    data: xr.Dataset, found: dict[str, xr.DataArray], dims: list[str], count: int
+) -> Cells:
+    if is_grid(data):  # Records that ombros made from a grid.
+        found = found | {name: data[name] for name in ("row", "column") if name in data.coords}
+    columns = {role: np.broadcast_to(array.values.ravel(), count) for role, array in found.items()}
+    if "lon" in columns:
+        columns["lon"] = sphere.wrap(columns["lon"])
+    table = pd.DataFrame(columns, _names(data, dims, count))
+    return Cells(dims, table, data.attrs.get("ombros_grid", ""))
 
 
 def _names(data: xr.Dataset, dims: list[str], count: int) -> list[str]:

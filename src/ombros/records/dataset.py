@@ -112,12 +112,17 @@ def names_of(records: xr.Dataset) -> list[str]:
 
 def chosen(names: list[str], only: Sequence[str]) -> list[str]:
     """The stations that ``--only`` names, in their usual order; all of them if it names none."""
-    for name in sorted(set(only) - set(names)):
-        close = difflib.get_close_matches(name, names[:20_000], 3, 0.3) or names[:3]
+    if unknown := sorted(set(only) - set(names)):
+        close = difflib.get_close_matches(unknown[0], names[:20_000], 3, 0.3) or names[:3]
         raise SettingsError(
-            f"--only {name}: no such station. The nearest names are: {', '.join(close)}."
+            f"--only {unknown[0]}: no such station. The nearest names are: {', '.join(close)}."
         )
     return [name for name in names if name in only] if only else names
+
+
+def only(records: xr.Dataset, names: Sequence[str]) -> xr.Dataset:
+    """The records of the stations that ``--only`` names, or of all if it names none."""
+    return records.sel(station=chosen(names_of(records), names)) if names else records
 
 
 def series_of(records: xr.Dataset) -> list[str]:

@@ -30,7 +30,9 @@ def _is_run_of_years(cells: list[str]) -> bool:
 
 def _is_run_of_dates(cells: list[str]) -> bool:
     """Whether a row is the header of a table with a column for each date."""
-    return len(cells) > 6 and all(map(dates.is_date, cells[-6:-2])) and not is_number(cells[-1])
+    if len(cells) <= 6 or not all(map(dates.is_date, cells[-6:-2])):
+        return False
+    return dates.is_date(cells[-1]) or not is_number(cells[-1])
 
 
 def with_header(

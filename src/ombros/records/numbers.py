@@ -66,10 +66,8 @@ def parse(column: Column, mark: str | None = "plain") -> Numbers:
     kind = parsed[:, 1].astype(np.int8)[column.codes]
     column.refuse(
         kind == _AMBIGUOUS,
-        (
-            "may have a decimal mark or a thousands mark. Say which: --decimal point or --decimal "
-            "comma."
-        ),
+        "may have a decimal mark or a thousands mark. "
+        "Say which: --decimal point or --decimal comma.",
     )
     return Numbers(parsed[:, 0][column.codes], kind == _TRACE, kind == _TEXT)
 

@@ -11,17 +11,7 @@ from ombros.records.timeline import Timeline
 from ombros.settings import Settings
 from ombros.variables import Variable
 
-_RESERVED = (
-    "station",
-    "time",
-    "date",
-    "flags",
-    "lead",
-    "predictors",
-    "predictor",
-    "delay",
-    "source",
-)
+_RESERVED = "station time date flags lead predictors predictor delay source".split()
 
 
 def variable_name(heading: str) -> str:

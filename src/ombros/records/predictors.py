@@ -12,6 +12,7 @@ from ombros.errors import RecordError, SettingsError
 from ombros.records import completeness, headings, numbers, places
 from ombros.records.dataset import axis_of, names_of
 from ombros.records.header import is_number
+from ombros.records.station_column import named_column
 from ombros.records.table import Column, Table, fold
 from ombros.records.timeline import Timeline, timeline
 from ombros.settings import Settings, assigned
@@ -91,10 +92,7 @@ def with_known_ahead(
     """
     rows = timeline(table, settings, notes)
     axis, names = axis_of(records), names_of(records)
-    named, lead = (
-        headings.first(rows.table, *headings.NAME_ROLES),
-        headings.first(rows.table, "lead"),
-    )
+    named, lead = named_column(rows.table), headings.first(rows.table, "lead")
     station = (
         np.zeros(len(rows.month), int) if named is None else places.match_stations(named, names)
     )

@@ -67,7 +67,7 @@ def millimetres(
     if beyond.any():
         column.refuse(
             beyond,
-            f"is more than the world record for a {period}. Check the unit ({unit.name}); "
+            f"is more than the world record for a {period}. Check that its unit is {unit.name}; "
             f"if it marks a gap, give --missing {read.values[beyond][0]:g}.",
         )
     return values, read.trace * np.uint8(Flag.TRACE)

@@ -30,6 +30,7 @@ _DEMO_FILES = {
     "boundary": DEMO / "colorado.geojson",
     "predictors": (DEMO / "soi.csv",),
 }
+_SIDE_FILES = ("locations", "boundary", "predictors", "known_ahead")
 _OBJECTS = (pd.DataFrame, pd.Series, xr.Dataset, xr.DataArray)
 
 
@@ -114,16 +115,10 @@ class _Loader:
             else:
                 contents.append(read_table(frame_table(item), self.settings))
                 self._credit(type(item).__name__, contents[-1].format, contents[-1].units)
-        side = [
-            p
-            for name in ("locations", "boundary", "predictors", "known_ahead")
-            for p in self._paths(name)
-        ]
+        side = {path.resolve() for option in _SIDE_FILES for path in self._paths(option)}
         skipped: list[NotATableError] = []
         for source in sources(self.settings.files):
-            if not source.named and any(
-                Path(source.label).resolve() == path.resolve() for path in side
-            ):
+            if not source.named and Path(source.label).resolve() in side:
                 continue
             if source.is_netcdf:
                 parts.append(netcdf.read(source, self.settings, self.notes))
@@ -171,12 +166,10 @@ class _Loader:
             yield from [index] if index else (with_header(raw, *header) for raw in sheets(source))
 
     def _predictors(self) -> list[predictors.Predictor]:
-        tables = self._tables("predictors")
-        return [
-            p
-            for table in tables
-            for p in predictors.read_predictors(table, self.settings, self.notes)
-        ]
+        found = []
+        for table in self._tables("predictors"):
+            found += predictors.read_predictors(table, self.settings, self.notes)
+        return found
 
     def _located(self, records: xr.Dataset, table: Table) -> xr.Dataset:
         if cells.is_grid(records):
@@ -197,10 +190,8 @@ class _Loader:
         if not self.settings.exclude:
             return records
         variable, names = self._variable(records), dataset.names_of(records)
-        values, labels = (
-            records[variable].values.copy(),
-            list(months.labels(dataset.axis_of(records))),
-        )
+        values = records[variable].values.copy()
+        labels = list(months.labels(dataset.axis_of(records)))
         for item in self.settings.exclude:
             station, _, month = item.rpartition(":")
             if station not in names or month not in labels:

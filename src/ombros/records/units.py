@@ -53,7 +53,7 @@ class Unit:
         return (values * self.millimetres * (self.per_day * days if self.per_day else 1)).round(6)
 
 
-ASSUMED = Unit("mm, assumed")
+ASSUMED = Unit("mm (assumed)")
 
 
 def parse(text: str) -> Unit | None:
@@ -138,4 +138,6 @@ def to_celsius(values: np.ndarray, heading: str) -> np.ndarray:
     """Temperatures in degrees Celsius, if a heading or unit ends in Fahrenheit or kelvin."""
     scale = _TEMPERATURE.fullmatch(re.split(r"[\s_(\[]+", heading.strip(" )]"))[-1])
     letter = scale[1].lower() if scale else "c"
-    return (values - 32) / 1.8 if letter == "f" else values - 273.15 if letter == "k" else values
+    if letter == "f":
+        return (values - 32) / 1.8
+    return values - 273.15 if letter == "k" else values

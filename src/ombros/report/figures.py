@@ -21,6 +21,7 @@ _STYLE = {
     "svg.fonttype": "none",  # Text stays text: smaller, and every script is shaped by the viewer.
     "svg.hashsalt": "ombros",
 }
+MAP_SIZE = (5.0, 4.2)
 # Measuring text for a layout is most of a figure's cost, so the many station charts skip it.
 _FIXED_MARGINS = {"left": 0.15, "right": 0.96, "bottom": 0.22, "top": 0.91}
 

@@ -6,16 +6,13 @@ import numpy as np
 import pandas as pd
 
 from ombros import plots
-from ombros.formatting import amount, number, percent
+from ombros.formatting import amount, number, percent, skill
 from ombros.results import Results
 
 
 def _interval(table: pd.DataFrame, name: str) -> list[str]:
     pairs = zip(table[f"{name}_low"], table[f"{name}_high"], strict=True)
-    return [
-        "" if np.isnan(low) else f"{percent(low, 1, '+')} to {percent(high, 1, '+')}"
-        for low, high in pairs
-    ]
+    return ["" if np.isnan(low) else f"{skill(low)} to {skill(high)}" for low, high in pairs]
 
 
 def skill_table(scores: pd.DataFrame, *keys: str) -> pd.DataFrame:
@@ -23,21 +20,20 @@ def skill_table(scores: pd.DataFrame, *keys: str) -> pd.DataFrame:
     columns = {key.capitalize(): scores[key] for key in keys}
     columns |= {
         "Verdict": scores["verdict"],
-        "CRPSS": [percent(v, 1, "+") for v in scores["crpss"]],
-    }
-    columns |= {
+        "CRPSS": scores["crpss"].map(skill),
         "90% interval": _interval(scores, "crpss"),
-        "MSSS": [percent(v, 1, "+") for v in scores["msss"]],
+        "MSSS": scores["msss"].map(skill),
+        "In 80% range": scores["cover80"].map(percent),
+        "NSE": scores["nse"].map(number),
+        "Climatology's NSE": scores["nse_climatology"].map(number),
     }
-    columns |= {"In 80% range": scores["cover80"].map(percent), "NSE": scores["nse"].map(number)}
-    return pd.DataFrame(columns | {"Climatology's NSE": scores["nse_climatology"].map(number)})
+    return pd.DataFrame(columns)
 
 
 def outlook_table(run: Results, rows: pd.DataFrame, labels: dict[str, pd.Series]) -> pd.DataFrame:
     """Forecast rows as a reader wants them."""
-    unit = f" ({run.variable.units})" if run.variable.units else ""
     written = partial(amount, coarse=run.variable.is_rain)
-    columns = labels | {f"Expected{unit}": rows["mean"].map(written)}
+    columns = labels | {run.variable.with_units("Expected"): rows["mean"].map(written)}
     columns["80% range"] = rows["q10"].map(written) + " to " + rows["q90"].map(written)
     columns["Normal"] = rows["normal"].map(written)
     words = (word.split()[0] for word in plots.style.tercile_words(run.variable))

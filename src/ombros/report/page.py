@@ -1,6 +1,7 @@
 """The parts of a report, which one template lays out for every kind of run."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -87,6 +88,12 @@ class Page:
     after: list[Section] = field(default_factory=list)
 
 
+def _digits(values: pd.Series) -> int:
+    if (values.dropna() % 1 == 0).all():
+        return 0
+    return 1 if values.abs().median() >= 100 else 2
+
+
 def shown(frame: pd.DataFrame, *dropped: str) -> pd.DataFrame:
     """A stored table with readable headings and numbers."""
     acronyms = {"mae", "rmse", "nse", "pbias", "rsr", "r2", "msss", "kmo", "crpss", "rpss", "roc"}
@@ -97,10 +104,7 @@ def shown(frame: pd.DataFrame, *dropped: str) -> pd.DataFrame:
         if pd.api.types.is_bool_dtype(values):
             columns[heading] = values.map({True: "yes", False: ""})
         elif pd.api.types.is_float_dtype(values):
-            digits = (
-                0 if (values.dropna() % 1 == 0).all() else 1 if values.abs().median() >= 100 else 2
-            )
-            columns[heading] = values.map(lambda value, digits=digits: number(value, digits))
+            columns[heading] = values.map(partial(number, digits=_digits(values)))
         else:
             columns[heading] = values
     return pd.DataFrame(columns)

@@ -1,12 +1,13 @@
 """A forecast and its verdict in plain words."""
 
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from ombros import gaps, months
-from ombros.formatting import amount, percent
+from ombros.formatting import amount, percent, skill
 from ombros.plots.style import tercile_words
 from ombros.records.cells import is_grid
 from ombros.report.page import Card, Verdict
@@ -19,12 +20,25 @@ _VERDICT_WORDS = {
     "better": "has beaten climatology",
     "no better": "has not clearly beaten climatology",
     "worse": "has done worse than climatology",
+    "too short": "has too short a record to be judged",
 }
+_TOO_SHORT = Verdict(
+    "",
+    "The record is too short to judge this forecast.",
+    "That takes three years of past forecasts, after five years to learn from. "
+    "Trust it no more than climatology.",
+)
+_UNMEASURABLE = Verdict(
+    "", "No skill can be measured.", "Climatology makes no errors on this record. Check the gauge."
+)
+
+
+def _place(run: Results) -> str:
+    return "grid cell" if is_grid(run.dataset) else "station"
 
 
 def places(run: Results, count: int) -> str:
-    noun = "grid cell" if is_grid(run.dataset) else "station"
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    return f"{count:,} {_place(run)}{'' if count == 1 else 's'}"
 
 
 def target_period(run: Results) -> str:
@@ -35,7 +49,7 @@ def target_period(run: Results) -> str:
 
 def network_scores(run: Results, lead: int = 1) -> pd.DataFrame:
     """One row for each method, over all seasons."""
-    return run.table("network").query("season == 'all' and lead == @lead").set_index("method")
+    return run.rows("network", season="all", lead=lead).set_index("method")
 
 
 def outlook(run: Results, lead: int) -> Card:
@@ -51,75 +65,63 @@ def outlook(run: Results, lead: int) -> Card:
     mean, normal = (data[name].values[known].mean() for name in ("mean", "normal"))
     unit = f" {run.variable.units}".rstrip()
     low, high = at(quantiles, 0.1).mean(), at(quantiles, 0.9).mean()
-    where = (
-        f" at a typical {places(run, 1)[2:]}"
-        if known.sum() > 1
-        else " over the catchment" * int(catchment)
-    )
+    where = " over the catchment" if catchment else ""
+    if known.sum() > 1:
+        where = f" at a typical {_place(run)}"
     text = (
         f"expected{where}, where {written(normal)}{unit} is normal. "
         f"Eight times in ten it would be {written(low)} to {written(high)}{unit}."
     )
     below, above = (float(gaps.mean(data[name].values)) for name in ("p_below", "p_above"))
+    return Card(month, f"{written(mean)}{unit}", f"{text} {_leaning(run, below, above)}".strip())
+
+
+def _leaning(run: Results, below: float, above: float) -> str:
+    if np.isnan(below):
+        return ""
     lower, _, higher = (word.lower() for word in tercile_words(run.variable))
     word, chance = (lower, below) if below > above else (higher, above)
-    if chance >= LEANING:
-        text += f" It leans {word} than normal: {percent(chance)} odds, against the usual 33%."
-    elif (near := 1 - below - above) >= LEANING:
-        text += f" It leans to near normal: {percent(near)} odds, against the usual 33%."
-    elif np.isfinite(chance):
-        text += " The odds are close to the usual ones."
-    return Card(month, f"{written(mean)}{unit}", text)
+    # Rounded as the tables show it, so that 40% there is never "close to usual" here.
+    if round(chance, 2) >= LEANING:
+        return f"It leans {word} than normal: {percent(chance)} odds, against the usual 33%."
+    if round(near := 1 - below - above, 2) >= LEANING:
+        return f"It leans to near normal: {percent(near)} odds, against the usual 33%."
+    return "The odds are close to the usual ones."
 
 
 def verdict(run: Results) -> Verdict:
     """Whether the method has beaten climatology here, one month ahead and later."""
-    method = run.method
-    scores = network_scores(run).loc[method]
+    scores = network_scores(run).loc[run.method]
     if scores["verdict"] == "too short":
-        return Verdict(
-            "",
-            "The record is too short to judge this forecast.",
-            (
-                "That takes three years of past forecasts, after five years to learn from. Trust "
-                "it no more than climatology."
-            ),
-        )
+        return _TOO_SHORT
     if np.isnan(scores["crpss"]):
-        return Verdict(
-            "",
-            "No skill can be measured.",
-            "Climatology makes no errors on this record. Check the gauge.",
-        )
-    codes = (
-        run.dataset["scores"].isel(method=0).sel(lead=1, season="all", score_field="verdict").values
-    )
-    counts = {
-        word: int((codes[run.gauges] == VERDICTS.index(word)).sum()) for word in ("better", "worse")
-    }
-    text = (
-        f"Since {run.dataset.attrs['test_from'][:4]}, the errors of “{method}” were "
+        return _UNMEASURABLE
+    parts = [
+        f"Since {run.dataset.attrs['test_from'][:4]}, the errors of “{run.method}” were "
         f"{percent(abs(scores['crpss']), 1)} {'smaller' if scores['crpss'] >= 0 else 'larger'} "
-        "than those of simply using each month's past values (skill from "
-        f"{percent(scores['crpss_low'], 1, '+')} to {percent(scores['crpss_high'], 1, '+')})."
-    )
+        "than those of simply using each month's past values "
+        f"(skill from {skill(scores['crpss_low'])} to {skill(scores['crpss_high'])})."
+    ]
     if scores["verdict"] == "no better" and scores["crpss_low"] > 0:
-        text += " But simply smoothing those past values does nearly as well."
-    if scores["stations"] > 1:
-        text += (
-            f" It was clearly better at {counts['better']} of "
-            f"{places(run, int(scores['stations']))} and worse at {counts['worse']}."
-        )
-    later = run.table("network").query("season == 'all' and method == @method and lead > 1")
-    if len(later):
-        good = [str(lead) for lead in later["lead"][later["verdict"] == "better"]]
-        text += (
-            f" It has beaten climatology {', '.join(good)} months ahead."
-            if good
-            else " Further ahead it has not clearly beaten climatology."
-        )
+        parts.append("But simply smoothing those past values does nearly as well.")
+    parts += _by_place(run, int(scores["stations"]))
+    later = run.rows("network", season="all", method=run.method).query("lead > 1")
+    if good := [str(lead) for lead in later["lead"][later["verdict"] == "better"]]:
+        parts.append(f"It has beaten climatology {', '.join(good)} months ahead.")
+    elif len(later):
+        parts.append("Further ahead it has not clearly beaten climatology.")
     headline = f"One month ahead, this method {_VERDICT_WORDS[scores['verdict']]} here."
-    return Verdict(scores["verdict"], headline, text)
+    return Verdict(scores["verdict"], headline, " ".join(parts))
+
+
+def _by_place(run: Results, judged: int) -> Iterator[str]:
+    scores = run.dataset["scores"].isel(method=0).sel(lead=1, season="all")
+    codes = scores.sel(score_field="verdict").values
+    if judged > 1:
+        better, worse = (sum(codes[run.gauges] == VERDICTS.index(w)) for w in ("better", "worse"))
+        yield f"It was clearly better at {better} of {places(run, judged)} and worse at {worse}."
+    for code in codes[~run.gauges & np.isfinite(codes)]:
+        yield f"For the catchment itself, it {_VERDICT_WORDS[VERDICTS[int(code)]]}."
 
 
 def ranking(run: Results) -> Verdict:
@@ -132,7 +134,7 @@ def ranking(run: Results) -> Verdict:
         "better" if better else "",
         (
             f"One month ahead, “{scores.index[0]}” leads, with a skill of "
-            f"{percent(scores['crpss'].iloc[0], 1, '+')} over climatology."
+            f"{skill(scores['crpss'].iloc[0])} over climatology."
         ),
         f"Clearly better than both plain and smoothed climatology: {', '.join(better) or 'none'}.",
     )
@@ -145,14 +147,10 @@ def ingredients(run: Results) -> str:
         (data["weights"].isel(method=0), data["member"], "The blend's weights"),
         (data["importance"], data["source"], "The fitted signal comes from"),
     ):
-        shares = pd.Series(gaps.mean(values.values, axis=0), names.values).sort_values(
-            ascending=False
-        )
-        if (shares >= 0.005).any():
-            parts.append(
-                f"{opening}: "
-                f"{', '.join(f'{n} {percent(s)}' for n, s in shares[shares >= 0.005].items())}."
-            )
+        shares = pd.Series(gaps.mean(values.values, axis=0), names.values)
+        shown = shares[shares >= 0.005].sort_values(ascending=False)
+        if listed := ", ".join(f"{name} {percent(share)}" for name, share in shown.items()):
+            parts.append(f"{opening}: {listed}.")
     return " ".join(parts)
 
 

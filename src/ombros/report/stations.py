@@ -1,5 +1,9 @@
 """Each station's own section of a forecast report."""
 
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
 import pandas as pd
 
 from ombros import months, plots
@@ -12,117 +16,85 @@ from ombros.report.page import Section, Table
 from ombros.results import Results
 
 MOST_STATIONS_WITH_HINDCASTS = 40
+_TABLES = ("forecast", "seasonal", "drought", "exceedance", "spells")
+
+Rows = dict[str, pd.DataFrame]  # One station's part of each table.
 
 
 def station_sections(run: Results) -> list[Section]:
-    wanted: list[str] = [
-        name
-        for name in ("forecast", "seasonal", "drought", "exceedance", "spells")
-        if name in run.table_names
+    """A section for each station that has a forecast, the catchment first."""
+    own: dict[str, Rows] = defaultdict(dict)
+    for name in (name for name in _TABLES if name in run.table_names):
+        table = run.table(name) if name == "spells" else shown_method(run, run.table(name))
+        for station, rows in table.groupby("station"):
+            own[station][name] = rows
+    sections = [
+        _section(run, row, station, own[station.station])
+        for row, station in enumerate(run.table("stations").itertuples())
+        if "forecast" in own[station.station]
     ]
-    tables = {
-        name: run.table(name) if name == "spells" else shown_method(run, run.table(name))
-        for name in wanted
+    return sorted(sections, key=lambda s: not (run.settings.catchment and s.title == CATCHMENT))
+
+
+def _section(run: Results, row: int, station: Any, own: Rows) -> Section:
+    drawn: dict[str, Any] = {
+        "fan": plots.fan_chart,
+        "terciles": plots.tercile_bars,
+        "exceedance": plots.exceedance_curve,
     }
-    grouped = {name: dict(iter(table.groupby("station"))) for name, table in tables.items()}
-    sections = []
-    for row, station in enumerate(run.table("stations").itertuples()):
-        own = {
-            name: groups[station.station]
-            for name, groups in grouped.items()
-            if station.station in groups
-        }
-        if "forecast" not in own:
-            continue
-        drawn = {
-            "fan": plots.fan_chart,
-            "terciles": plots.tercile_bars,
-            "exceedance": plots.exceedance_curve,
-        }
-        drawn |= {"drought": plots.drought_outlook} if "drought" in own else {}
-        drawn |= (
-            {"hindcast": plots.hindcast_series}
-            if run.dataset.sizes["station"] <= MOST_STATIONS_WITH_HINDCASTS
-            else {}
-        )
-        stem = file_stem(row + 1, station.station)
-        charts = [
-            Chart(f"{stem}-{name}", plot, options={"station": station.station}, fixed=True)
-            for name, plot in drawn.items()
-        ]
-        text = [f"Note: {remark}." for remark in (station.reason, station.oddities) if remark]
-        source = run.excerpt(station=[row], method=[0])
-        sections.append(
-            Section(
-                station.station,
-                [str(sentences.outlook(source, 1)), *text, *_spell(run, own)],
-                charts,
-                _station_tables(run, own),
-                source,
-            )
-        )
-    return sorted(
-        sections, key=lambda section: not (run.settings.catchment and section.title == CATCHMENT)
-    )
+    if "drought" in own:
+        drawn["drought"] = plots.drought_outlook
+    if run.dataset.sizes["station"] <= MOST_STATIONS_WITH_HINDCASTS:
+        drawn["hindcast"] = plots.hindcast_series
+    stem = file_stem(row + 1, station.station)
+    charts = [
+        Chart(f"{stem}-{name}", plot, options={"station": station.station}, fixed=True)
+        for name, plot in drawn.items()
+    ]
+    source = run.excerpt(station=[row], method=[0])
+    notes = [f"Note: {remark}." for remark in (station.reason, station.oddities) if remark]
+    text = [str(sentences.outlook(source, 1)), *notes, *_spell(run, own)]
+    return Section(station.station, text, charts, list(_tables(run, own)), source)
 
 
-def _spell(run: Results, own: dict[str, pd.DataFrame]) -> list[str]:
+def _spell(run: Results, own: Rows) -> list[str]:
     if not run.variable.is_rain or "spells" not in own or own["spells"]["p_wet_next"].isna().all():
         return []
     spell = own["spells"].iloc[0]
+    side = "above" if spell["wet_now"] else "at or below"
     return [
-        f"{months.spoken(run.origin)} was {'above' if spell['wet_now'] else 'at or below'} its "
-        "median. In this record, "
+        f"{months.spoken(run.origin)} was {side} its median. In this record, "
         f"{percent(spell['p_wet_next'])} of such months were followed by one above its median."
     ]
 
 
-def _station_tables(run: Results, own: dict[str, pd.DataFrame]) -> list[Table]:
-    forecast = own["forecast"]
-    tables = [Table("Month by month", outlook_table(run, forecast, {"Month": forecast["target"]}))]
+def _tables(run: Results, own: Rows) -> Iterator[Table]:
+    rows = own["forecast"]
+    yield Table("Month by month", outlook_table(run, rows, {"Month": rows["target"]}))
     if "seasonal" in own:
         rows, word = own["seasonal"], "totals" if run.variable.is_rain else "means"
-        tables.append(
-            Table(
-                f"Three-month {word}",
-                outlook_table(run, rows, {"Months": rows["start"] + " to " + rows["end"]}),
-            )
-        )
+        spans = {"Months": rows["start"] + " to " + rows["end"]}
+        yield Table(f"Three-month {word}", outlook_table(run, rows, spans))
     if "exceedance" in own:
         rows = own["exceedance"]
-        chances = {
+        columns = {
+            "Amount": rows["amount"].map(amount),
+            "Month": rows["target"],
             "Chance": rows["p_exceed"].map(percent),
             "Climatology's": rows["p_exceed_climatology"].map(percent),
         }
-        tables.append(
-            Table(
-                "Chance of more than",
-                pd.DataFrame(
-                    {"Amount": rows["amount"].map(amount), "Month": rows["target"]} | chances
-                ),
-            )
-        )
+        yield Table("Chance of more than", pd.DataFrame(columns))
     if "drought" in own and own["drought"]["spi"].notna().any():
         rows = own["drought"]
         columns = {
             "SPI months": rows["scale"],
             "Ending": rows["target"],
             "SPI": rows["spi"].map(number),
-        }
-        columns |= {
             "Drought": rows["p_drought"].map(percent),
             "With climatology": rows["p_drought_climatology"].map(percent),
-        }
-        columns |= {
             "Very wet": rows["p_very_wet"].map(percent),
             "Verdict": rows["verdict"].replace("", "observed"),
             "Note": rows["note"],
         }
-        tables.append(
-            Table(
-                "Drought index (SPI): drought is −1 or less, very wet is 1.5 or more",
-                pd.DataFrame(columns),
-                folded=True,
-            )
-        )
-    return tables
+        caption = "Drought index (SPI): drought is −1 or less, very wet is 1.5 or more"
+        yield Table(caption, pd.DataFrame(columns), folded=True)

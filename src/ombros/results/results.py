@@ -86,6 +86,11 @@ class Results:
             self._tables[name] = pd.concat(self.pieces(name), ignore_index=True)
         return self._tables[name]
 
+    def rows(self, name: str, **wanted: object) -> pd.DataFrame:
+        """The rows of a table that have these values, as in ``rows("scores", lead=1)``."""
+        table = self.table(name)
+        return table[np.logical_and.reduce([table[key] == wanted[key] for key in wanted])]
+
     def pieces(self, name: str) -> Iterator[pd.DataFrame]:
         """A table in parts, so that a large grid's need not be in memory at once."""
         if name in self._tables:

@@ -34,9 +34,8 @@ def chance_below(quantiles: np.ndarray, amount: ArrayLike) -> np.ndarray:
     share = gaps.ratio(amount - low, high - low, np.inf)
     inside = LEVELS[above - 1] + np.clip(share, 0, 1) * np.diff(LEVELS)[above - 1]
     # Each further step of the outermost width cuts the tail by the same factor as the last did.
-    tail = LEVELS[0] * (LEVELS[0] / LEVELS[1]) ** np.where(
-        passed == 0, abs(share), np.maximum(share - 1, 0)
-    )
+    steps = np.where(passed == 0, abs(share), np.maximum(share - 1, 0))
+    tail = LEVELS[0] * (LEVELS[0] / LEVELS[1]) ** steps
     chance = np.where(passed == 0, tail, np.where(passed == len(LEVELS), 1 - tail, inside))
     return np.where(np.isnan(amount + low), np.nan, chance)
 
@@ -63,9 +62,8 @@ def rps(
 
 def binned(chance: np.ndarray, happened: np.ndarray) -> np.ndarray:
     """Each forecast as (3, BINS): 1, whether it happened, and its chance, in that chance's bin."""
-    which = (np.clip(gaps.filled(chance, -1) * BINS, -1, BINS - 1) // 1)[..., None] == np.arange(
-        BINS
-    )
+    index = np.clip(gaps.filled(chance, -1) * BINS, -1, BINS - 1) // 1
+    which = index[..., None] == np.arange(BINS)
     parts = np.stack([np.ones(chance.shape), happened, gaps.filled(chance)], axis=-1)
     return parts[..., None] * which[..., None, :]
 

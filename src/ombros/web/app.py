@@ -5,6 +5,7 @@ import re
 import shutil
 import threading
 import zipfile
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -41,17 +42,8 @@ KINDS = {
     "iran": "Repeat the Iran study (a few minutes)",
 }
 _SEVERAL_FILES, _ONE_FILE = ("files", "predictors", "known_ahead"), ("locations", "boundary")
-_READING = (
-    "units",
-    "rain_column",
-    "wide",
-    "missing",
-    "max_missing_days",
-    "date_order",
-    "decimal",
-    "water_year",
-)
-_RUNNING = ("method", "leads", "start", "end", "exceed", "catchment")
+_READING = "units rain_column wide missing max_missing_days date_order decimal water_year".split()
+_RUNNING = "method leads start end exceed catchment".split()
 _POLICY = (
     "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'; "
     "connect-src 'self'; form-action 'self'; frame-ancestors 'none'"
@@ -124,9 +116,8 @@ def choose() -> str:
 
 def _store(upload: FileStorage, folder: Path) -> Path:
     """Keep a file under its own name, which may name its station, in a folder of its own."""
-    name = re.sub(r"[^\w .()-]", "_", re.split(r"[/\\]", upload.filename or "")[-1]).strip(". ")[
-        -60:
-    ]
+    given = re.split(r"[/\\]", upload.filename or "")[-1]
+    name = re.sub(r"[^\w .()-]", "_", given).strip(". ")[-60:]
     if not name or re.match(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)", name):
         name = f"_{name}"
     path = folder / str(len(list(folder.iterdir()))) / name
@@ -135,7 +126,7 @@ def _store(upload: FileStorage, folder: Path) -> Path:
     return path
 
 
-def _filled(names: tuple[str, ...]) -> dict[str, Any]:
+def _filled(names: Iterable[str]) -> dict[str, Any]:
     return {
         name: request.form[name].strip() for name in names if request.form.get(name, "").strip()
     }

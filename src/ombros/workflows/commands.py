@@ -9,7 +9,7 @@ import pandas as pd
 import xarray as xr
 
 from ombros.errors import SettingsError
-from ombros.records.dataset import chosen, names_of
+from ombros.records.dataset import only
 from ombros.records.other_series import variable_name
 from ombros.records.reader import load
 from ombros.records.summary import summarise
@@ -119,5 +119,4 @@ def tune(
 def check(source: Any = None, **options: Any) -> pd.DataFrame:
     """Each station's period, gaps, flags, mean annual total and oddities."""
     records, settings = load(source, options)
-    records = records.sel(station=chosen(names_of(records), settings.only))
-    return summarise(records, variable_name(settings.variable))
+    return summarise(only(records, settings.only), variable_name(settings.variable))

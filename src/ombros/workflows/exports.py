@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ import xarray as xr
 from ombros import months
 from ombros.maps import Mesh, leave_one_out_error
 from ombros.records.boundary import boundary_of
-from ombros.records.cells import grid_axes, is_grid
+from ombros.records.cells import grid_axes, is_grid, on_grid
 from ombros.results import Results
 from ombros.scores.probabilistic import at
 
@@ -48,7 +49,7 @@ def write_geojson(results: Results, path: Path) -> None:
     shown = forecast[
         (forecast["method"] == results.method) | ~forecast.duplicated(["station", "lead"])
     ]
-    rows = {name: group for name, group in shown.groupby("station")}  # noqa: C416
+    rows = dict(iter(shown.groupby("station")))
     features = []
     for station, lat, lon in zip(
         results.table("stations").itertuples(), data["lat"].values, data["lon"].values, strict=True
@@ -81,43 +82,31 @@ def write_surfaces(results: Results, path: Path) -> None:
     fields = {
         n: at(quantiles, int(n[1:]) / 100) if n[0] == "q" else latest[n].values for n in _MEANINGS
     }
-    surfaces = xr.Dataset(
-        coords={
-            "time": (
-                "time",
-                months.to_dates(results.origin + latest["lead"].values),
-                {"standard_name": "time"},
-            ),
-            "lead": ("time", latest["lead"].values),
-            "lat": ("lat", north, latest["lat"].attrs),
-            "lon": ("lon", east, latest["lon"].attrs),
-        },
-        attrs={
-            "Conventions": "CF-1.8",
-            "method": results.method,
-            "origin": months.label(results.origin),
-        },
-    )
-    surfaces["crs"] = (), 0, {"grid_mapping_name": "latitude_longitude"}
+    surfaces = _empty_surfaces(results, north, east)
     for name, values in fields.items():
         unit = "1" if name.startswith("p_") else results.variable.units
-        attrs: dict[str, object] = {
-            "long_name": _MEANINGS[name],
-            "units": unit,
-            "grid_mapping": "crs",
-        }
+        attrs: dict[str, Any] = {"long_name": _MEANINGS[name], "units": unit, "grid_mapping": "crs"}
         if mesh is None:
-            surface, located = (
-                np.full((values.shape[1], len(north), len(east)), np.nan),
-                np.isfinite(lat),
-            )
-            row, column = (latest[index].values[located].astype(int) for index in ("row", "column"))
-            surface[:, row, column] = values[located].T
+            surface = on_grid(latest, values)
         else:
-            surface = np.moveaxis(mesh.surface(values, lat, lon), -1, 0)
+            surface = mesh.surface(values, lat, lon)
             attrs["leave_one_out_mae"] = [leave_one_out_error(lead, lat, lon) for lead in values.T]
-        surfaces[name] = ("time", "lat", "lon"), surface.astype(np.float32), attrs
-    encoding = {name: {"zlib": True} for name in fields} | {
-        name: {"_FillValue": None} for name in ("lat", "lon")
-    }
+        by_time = np.moveaxis(surface, -1, 0).astype(np.float32)
+        surfaces[name] = ("time", "lat", "lon"), by_time, attrs
+    encoding: dict[str, Any] = {name: {"zlib": True} for name in fields}
+    encoding |= {name: {"_FillValue": None} for name in ("lat", "lon")}
     surfaces.to_netcdf(path, engine="netcdf4", encoding=encoding)
+
+
+def _empty_surfaces(results: Results, north: np.ndarray, east: np.ndarray) -> xr.Dataset:
+    data, leads = results.dataset, results.dataset["lead"].values
+    return xr.Dataset(
+        {"crs": ((), 0, {"grid_mapping_name": "latitude_longitude"})},
+        {
+            "time": ("time", months.to_dates(results.origin + leads), {"standard_name": "time"}),
+            "lead": ("time", leads),
+            "lat": ("lat", north, data["lat"].attrs),
+            "lon": ("lon", east, data["lon"].attrs),
+        },
+        {"Conventions": "CF-1.8", "method": results.method, "origin": months.label(results.origin)},
+    )

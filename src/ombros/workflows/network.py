@@ -7,12 +7,13 @@ import xarray as xr
 
 from ombros import gaps
 from ombros.backtest import schedule
-from ombros.backtest.schedule import Group
+from ombros.backtest.schedule import Group, Role
 from ombros.errors import SettingsError
 from ombros.history import History
 from ombros.maps.catchment import CATCHMENT, REMOTE_KM, Catchment
 from ombros.records import dataset
 from ombros.records.boundary import boundary_of
+from ombros.records.headings import PLACE_ROLES
 from ombros.records.other_series import variable_name
 from ombros.records.predictors import known_ahead_of
 from ombros.settings import Settings
@@ -43,30 +44,17 @@ class Network:
                 f"--catchment needs --boundary, and no station that is called '{CATCHMENT}'."
             )
         area = Catchment(boundary, self.lat, self.lon)
-        single = self.records.isel(station=[0]).assign_coords(
-            {
-                "station": [CATCHMENT],
-                **dict.fromkeys(("lat", "lon", "elevation"), ("station", [np.nan])),
-            }
-        )
-        means = {
-            name: area.mean(self.records[name].values)[None]
-            for name in dataset.series_of(self.records)
-        }
+        nowhere = dict.fromkeys(PLACE_ROLES, ("station", [np.nan]))
+        single = self.records.isel(station=[0]).assign_coords({"station": [CATCHMENT], **nowhere})
+        means = {"flags": np.zeros_like(single["flags"].values)}
+        for name in dataset.series_of(self.records):
+            means[name] = area.mean(self.records[name].values)[None]
         for series in known_ahead_of(self.records).values():
-            means[str(series.name)] = np.array(
-                [[area.mean(lead) for lead in series.values.swapaxes(0, 1)]]
-            )
-        single.attrs = {
-            "remark": (
-                f"the mean over the outline, {area.remote_share:.0%} of which is over {REMOTE_KM} "
-                "km from any gauge"
-            )
-        }
-        means["flags"] = np.zeros_like(single["flags"].values)
-        return single.assign(
-            {name: single[name].copy(data=values) for name, values in means.items()}
-        )
+            by_lead = [area.mean(lead) for lead in series.values.swapaxes(0, 1)]
+            means[str(series.name)] = np.array([by_lead])
+        remote = f"{area.remote_share:.0%} of which is over {REMOTE_KM} km from any gauge"
+        single.attrs = {"remark": f"the mean over the outline, {remote}"}
+        return single.assign({name: single[name].copy(data=mean) for name, mean in means.items()})
 
     def is_catchment(self, name: str) -> bool:
         return self.catchment is not None and name == CATCHMENT
@@ -122,7 +110,7 @@ class Network:
         )
         formed: dict[bytes, list[Group]] = {}
         for refit, role in zip(usable, roles.T, strict=True):
-            joins, alone = role[: len(names)] == 2, role[: len(names)] == 1
+            joins, alone = (role[: len(names)] == kind for kind in (Role.GROUPED, Role.ALONE))
             if joins.tobytes() not in formed:
                 formed[joins.tobytes()] = schedule.form_groups(
                     list(names[joins]), self.lat[joins], self.lon[joins]

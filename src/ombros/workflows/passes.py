@@ -21,6 +21,7 @@ from ombros.workflows.engine import Engine, Job
 from ombros.workflows.network import Network
 
 _YEARS_PER_JOB = 4
+_BLANK_IF_FAILED = {"mean", "quantiles", "p_below", "p_above", "scores", "seasonal", "drought"}
 
 
 class Passes:
@@ -93,17 +94,9 @@ class Passes:
                 self.failures |= dict.fromkeys(block, str(arrays[FAILURE]))
                 continue
             arrays["importance"] = np.array([self._importance(name) for name in block])
-            for name in (
-                "mean",
-                "quantiles",
-                "p_below",
-                "p_above",
-                "scores",
-                "seasonal",
-                "drought",
-            ):
-                if name in arrays:
-                    arrays[name][[station in self.failures for station in block]] = np.nan
+            failed = [name in self.failures for name in block]
+            for name in _BLANK_IF_FAILED & set(arrays):
+                arrays[name][failed] = np.nan
             yield block, arrays
 
     def _importance(self, name: str) -> np.ndarray:
@@ -135,8 +128,5 @@ class Passes:
                 origins = np.array(refits)[:, None] + np.arange(12) - history.start
                 issued[:, row, origins] = saved["forecasts"][:, group.index(name)]
         by_member = dict(zip(self.members, issued[:, :, :length].copy(), strict=True))
-        return outcome, (
-            Block(stations, history, by_member, groups, self.origins, self.leads),
-            self.methods,
-            self.scoring,
-        )
+        block = Block(stations, history, by_member, groups, self.origins, self.leads)
+        return outcome, (block, self.methods, self.scoring)

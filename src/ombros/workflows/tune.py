@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 
 from ombros import months
@@ -15,7 +16,7 @@ from ombros.forecasting.methods import EEMD_SUFFIX, method_named
 from ombros.history import History
 from ombros.models.hybrid import validation_start
 from ombros.optimize import TAGUCHI_FACTORS, grid_search, taguchi
-from ombros.optimize.tuning import Trial
+from ombros.optimize.tuning import Trial, Tuned
 from ombros.results import store
 from ombros.scores import rmse
 from ombros.seeds import derive_seed
@@ -76,28 +77,7 @@ def write_tuning(
     known = np.flatnonzero(np.isfinite(history.values).any(axis=0))
     cut = history.start + int(known[validation_start(len(known))]) - 1
     evaluate = _Validation(history, cut, method, optimizer, Training.of(settings))
-    budget = SVR_BUDGET if method.startswith("svr") else NETWORK_BUDGET
-    population, iterations = settings.population or budget[0], settings.iterations or budget[1]
-    search, parallel = (
-        settings.search or ("grid" if optimizer == "fra" else "taguchi"),
-        engine.mapper("Tuning"),
-    )
-    if search == "grid":
-        tuned = grid_search(
-            evaluate, population=population, iterations=max(iterations // 2, 1), map=parallel
-        )
-        tables = {"grid": tuned.table}
-    else:
-        tuned = taguchi(
-            evaluate,
-            TAGUCHI_FACTORS[optimizer],
-            evaluations=2 * population * iterations,
-            map=parallel,
-        )
-        tables = {
-            "taguchi": tuned.table.assign(optimizer=optimizer),
-            "taguchi_trials": tuned.trials,
-        }
+    tuned, tables = _search(evaluate, settings, engine)
     options = dict(
         item.split("=") for item in settings.optimizer_options + _options(optimizer, tuned.best)
     )
@@ -110,13 +90,25 @@ def write_tuning(
     return work / "results.nc"
 
 
+def _search(
+    evaluate: _Validation, settings: Settings, engine: Engine
+) -> tuple[Tuned, dict[str, pd.DataFrame]]:
+    budget = SVR_BUDGET if evaluate.method.startswith("svr") else NETWORK_BUDGET
+    population, iterations = settings.population or budget[0], settings.iterations or budget[1]
+    optimizer, parallel = evaluate.optimizer, engine.mapper("Tuning")
+    if (settings.search or ("grid" if optimizer == "fra" else "taguchi")) == "grid":
+        step = max(iterations // 2, 1)
+        tuned = grid_search(evaluate, population=population, iterations=step, map=parallel)
+        return tuned, {"grid": tuned.table}
+    evaluations = 2 * population * iterations
+    tuned = taguchi(evaluate, TAGUCHI_FACTORS[optimizer], evaluations=evaluations, map=parallel)
+    levels = tuned.table.assign(optimizer=optimizer)
+    return tuned, {"taguchi": levels, "taguchi_trials": tuned.trials}
+
+
 def _tuning_history(network: Network, through: int) -> History:
-    groups = [
-        g
-        for _, formed in network.groups([refit_for(through)])
-        for g in formed
-        if set(g) & set(network.reported)
-    ]
+    formed = dict(network.groups([refit_for(through)])).get(refit_for(through), [])
+    groups = [group for group in formed if set(group) & set(network.reported)]
     history = network.history(max(groups, key=len)).until(through) if groups else None
     if history is None or np.isfinite(history.values).sum(axis=1).max() < 12 * _FEWEST_YEARS:
         raise RecordError(

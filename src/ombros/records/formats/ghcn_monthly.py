@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -16,6 +17,8 @@ _VERSION_4 = re.compile(
     r"[A-Z]{2}[\w-]{9},.*, *-?[\d.]+, *-?[\d.]+, *-?[\d.]+,\d{6}, *-?\d+,.?,.?,.?,"
 )
 _VERSION_2 = re.compile(r"\d{16}([ \d-]{4}\d){12}\s*")
+_V2_HEADER = ["station", "date", "rain", "flag"]
+_V4_HEADER = ["station", "lat", "lon", "elevation", "date", "rain", "flag", "quality"]
 
 
 def recognise(source: Source) -> bool:
@@ -30,27 +33,8 @@ def read(source: Source, settings: Settings) -> Contents:
     for number, line in lines:
         if not pattern.match(line):
             raise RecordError(f"{source.label}, line {number} is truncated or not GHCN-Monthly.")
-    if pattern is _VERSION_2:
-        header = ["station", "date", "rain", "flag"]
-        rows = [
-            (
-                number,
-                [
-                    line[:12],
-                    f"{line[12:16]}-{m + 1:02d}",
-                    line[16 + 5 * m : 21 + 5 * m].replace("-8888", "T"),
-                    "",
-                ],
-            )
-            for number, line in lines
-            for m in range(12)
-        ]
-    else:
-        header = ["station", "lat", "lon", "elevation", "date", "rain", "flag", "quality"]
-        split = (
-            (number, next(csv.reader([line], skipinitialspace=True))) for number, line in lines
-        )
-        rows = [(n, [c[0], *c[2:6], "T" if c[6] == "-1" else c[6], *c[7:9]]) for n, c in split]
+    header, cells = (_V2_HEADER, _version_2) if pattern is _VERSION_2 else (_V4_HEADER, _version_4)
+    rows = ((number, row) for number, line in lines for row in cells(line))
     table = Table.of(source.label, source.stem, header, rows)
     contents = read_table(table, settings, format="NOAA GHCN-Monthly", unit="tenths of mm")
     rain = contents.rain[0]
@@ -62,3 +46,15 @@ def read(source: Source, settings: Settings) -> Contents:
             f"(flag {', '.join(quality.distinct)}), and count as missing."
         )
     return contents
+
+
+def _version_2(line: str) -> Iterator[list[str]]:
+    for month in range(12):
+        value = line[16 + 5 * month : 21 + 5 * month].replace("-8888", "T")
+        yield [line[:12], f"{line[12:16]}-{month + 1:02d}", value, ""]
+
+
+def _version_4(line: str) -> Iterator[list[str]]:
+    cells = next(csv.reader([line], skipinitialspace=True))
+    station, _, *place, date, value, flag, quality = cells[:9]
+    yield [station, *place, date, "T" if value == "-1" else value, flag, quality]

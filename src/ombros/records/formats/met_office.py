@@ -13,6 +13,7 @@ from ombros.settings import Settings
 
 _HEADER = re.compile(r"\s*yyyy\s+mm\s+tmax\s+tmin\s+af\s+rain")
 _VALUE = re.compile(r"(-?\d+\.?\d*|---)(\*?)")
+_KEPT, _EMPTY = ("yyyy", "mm", "rain", "tmax", "tmin"), ("", "")
 _PLACE = re.compile(r"Lat:? *(-?\d+\.?\d*),? *Lon:? *(-?\d+\.?\d*)(?:,? *(\d+) *m)?")
 
 
@@ -32,21 +33,11 @@ def read(source: Source, settings: Settings) -> Contents:
             cells = _cells(line, ends)
             if number == len(lines) and "rain" not in cells:
                 raise RecordError(f"{source.label}, line {number} is truncated. Download it again.")
-            rows.append(
-                (
-                    number,
-                    [
-                        cells.get(name, ("", ""))[0]
-                        for name in ("yyyy", "mm", "rain", "tmax", "tmin")
-                    ],
-                )
-            )
-            estimated.append(cells.get("rain", ("", ""))[1] == "*")
+            rows.append((number, [cells.get(name, _EMPTY)[0] for name in _KEPT]))
+            estimated.append(cells.get("rain", _EMPTY)[1] == "*")
             provisional.append("provisional" in line.lower())
     name = re.split(r"\s{2,}|/", lines[0].strip())[0] if at else source.stem
-    table = Table.of(
-        source.label, name or source.stem, ["year", "month", "rain", "tmax", "tmin"], rows
-    )
+    table = Table.of(source.label, name or source.stem, _KEPT, rows)
     contents = read_table(table, settings, format="Met Office station data", unit="mm")
     rain = contents.rain[0]
     rain.mark(Flag.ESTIMATED, np.array(estimated)[rain.rows])

@@ -59,6 +59,7 @@ def daily(table: Table, settings: Settings, unit: str) -> Contents:
     """Read a row per day, with attributes in the order measurement, quality, source."""
     failed = _attribute(table, "PRCP", 1) != ""
     presumed = _attribute(table, "PRCP", 0) == "P"
+    synoptic = _attribute(table, "PRCP", 2) == "S"
     columns = [_passed(table, column) for column in table.columns]
     contents = _read(replace(table, columns=tuple(columns)), settings, "NOAA GHCN-Daily", unit)
     rain = contents.rain[0]
@@ -66,10 +67,7 @@ def daily(table: Table, settings: Settings, unit: str) -> Contents:
     remarks = {
         "failed NOAA's quality checks, and count as missing": failed,
         "are missing and only presumed to be zero, and count as missing": presumed,
-        "come from synoptic reports (source S), which are unreliable for rain": _attribute(
-            table, "PRCP", 2
-        )
-        == "S",
+        "come from synoptic reports (source S), which are unreliable for rain": synoptic,
     }
     contents.notes += [
         f"{table.label}: {days.sum()} days {what}." for what, days in remarks.items() if days.any()

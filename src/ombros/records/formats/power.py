@@ -17,6 +17,8 @@ from ombros.records.table import Column, Table
 from ombros.settings import Settings
 
 _RAIN = ("PRECTOTCORR_SUM", "PRECTOTCORR", "PRECTOT", "IMERG_PRECTOT")  # The first found is used.
+_DAILY_COLUMNS = {"station": "station", "lat": "LAT", "lon": "LON"}
+_DAILY_COLUMNS |= {"year": "YEAR", "month": "MO", "day": "DY", "doy": "DOY"}
 _FORMAT = "NASA POWER (gridded model data, not a gauge)"
 
 
@@ -87,17 +89,7 @@ def _from_json(source: Source, settings: Settings) -> Contents:
 def _parameter(table: Table, name: str, unit: str, settings: Settings) -> Contents:
     units.require(unit, table.label)
     if table.get("PARAMETER") is None:
-        kept = table.keep(
-            station="station",
-            lat="LAT",
-            lon="LON",
-            year="YEAR",
-            month="MO",
-            day="DY",
-            doy="DOY",
-            rain=name,
-            temp="T2M",
-        )
+        kept = table.keep(**_DAILY_COLUMNS, rain=name, temp="T2M")
     else:
         rows = table.take(table["PARAMETER"].map(name.__eq__, bool))
         kept = replace(

@@ -97,17 +97,17 @@ def _tuned_models(
 def _fit(scenario: Scenario, networks: dict[str, Any], settings: Settings) -> Tables:
     inputs, target, _ = for_validation(*scenario.data("train"), scenario.reduction)
     search = Training.of(settings).search("fra", _SVR_BUDGET)
-    svr = trials.seeded(SVR(**search, scale=False), settings.seed, *scenario.keys.values()).fit(
-        inputs, target
-    )
+    svr = trials.seeded(SVR(**search, scale=False), settings.seed, *scenario.keys.values())
+    svr.fit(inputs, target)
     control = clone(networks["mlp-fra"]).set_params(optimizer="random", optimizer_options=None)
     models = {
         "mlp-fra": networks["mlp-fra"],
         "svr-fra": svr.model_,
         "mlp-lm": networks["mlp-lm"],
         "m5": M5Tree(),
+        "mlp-random": control,
+        "linear": LinearRegression(),
     }
-    models |= {"mlp-random": control, "linear": LinearRegression()}
     fitted = trials.fit_all(scenario, models, settings.seeds, settings.seed)
     sample = scenario.sample
     correlations = lag_correlations(scenario.inputs.iloc[sample.train], sample.rain[sample.train])
@@ -155,34 +155,25 @@ def _out_of_sample_errors(recipe: Recipe, inputs: np.ndarray, target: np.ndarray
 def _uncertainty(scenario: Scenario, method: str, recipe: Recipe, seed: int) -> Tables:
     """The p- and d-factors of all three modes, and the band of the one that is an interval."""
     sample, keys = scenario.sample, scenario.keys | {"method": method}
-    (inputs, observed), seed = (
-        scenario.data("test"),
-        derive_seed(seed, *keys.values(), "monte carlo"),
-    )
+    inputs, observed = scenario.data("test")
+    seed = derive_seed(seed, *keys.values(), "monte carlo")
     kinds = [name.partition("(")[0] for name in scenario.inputs]
     past = {kind: series[: sample.train[-1] + 1] for kind, series in sample.series.items()}
-    forecast, errors = (
-        recipe.predict(inputs),
-        _out_of_sample_errors(recipe, *scenario.data("train")),
-    )
-    bands = {
-        "residual": monte_carlo.band(monte_carlo.residual_draws(forecast, errors, seed=seed)),
-        "inputs": monte_carlo.band(
-            monte_carlo.input_draws(recipe.predict, past, kinds, len(observed), seed=seed)
-        ),
-        "perturb": monte_carlo.band(
-            monte_carlo.perturbed_draws(recipe.predict, inputs, kinds, seed=seed)
-        ),
+    forecast = recipe.predict(inputs)
+    errors = _out_of_sample_errors(recipe, *scenario.data("train"))
+    draws = {
+        "residual": monte_carlo.residual_draws(forecast, errors, seed=seed),
+        "inputs": monte_carlo.input_draws(recipe.predict, past, kinds, len(observed), seed=seed),
+        "perturb": monte_carlo.perturbed_draws(recipe.predict, inputs, kinds, seed=seed),
     }
-    factors = [
-        keys
-        | {
-            "mode": mode,
-            "p_factor": p_factor(low, high, observed),
-            "d_factor": d_factor(low, high, observed),
-        }
-        for mode, (low, high) in bands.items()
-    ]
+    bands = {mode: monte_carlo.band(values) for mode, values in draws.items()}
+    factors = pd.DataFrame(
+        [
+            (mode, p_factor(low, high, observed), d_factor(low, high, observed))
+            for mode, (low, high) in bands.items()
+        ],
+        columns=["mode", "p_factor", "d_factor"],
+    )
     low, high = bands["residual"]
     band = {
         "date": months.labels(sample.start + sample.test),
@@ -191,4 +182,4 @@ def _uncertainty(scenario: Scenario, method: str, recipe: Recipe, seed: int) -> 
         "low": low,
         "high": high,
     }
-    return {"uncertainty": pd.DataFrame(factors), "bands": labelled(pd.DataFrame(band), **keys)}
+    return {"uncertainty": labelled(factors, **keys), "bands": labelled(pd.DataFrame(band), **keys)}

@@ -28,6 +28,7 @@ OPTIMIZERS = ("hgso", "pso", "bat")
 MAIN_LAGS, MAIN_METHOD = NESTED_LAGS["lags 1-9"], "mlp-hgso"
 _BUDGET = (50, 300)
 _FEWEST_EEMD_ROWS = 20
+_MOVES = ("dry_dry", "dry_wet", "wet_dry", "wet_wet")
 
 
 def write_malaysia(
@@ -119,9 +120,8 @@ def _components(sample: Sample, models: dict[str, Any], settings: Settings) -> T
     tables = trials.score_all(scenario, fitted) | trials.describe_fits(scenario, fitted)
     correlations = lag_correlations(scenario.inputs.iloc[sample.train], sample.rain[sample.train])
     forecast = np.full(len(sample.rain), np.nan)
-    forecast[np.r_[sample.train, sample.test]] = tables["predictions"].query(
-        "method == @MAIN_METHOD"
-    )["forecast"]
+    predictions = tables["predictions"].query("method == @MAIN_METHOD")
+    forecast[np.r_[sample.train, sample.test]] = predictions["forecast"]
     chains = pd.DataFrame(
         _chains(sample, {"observed": sample.rain, "forecast": forecast}, settings.wet_threshold)
     )
@@ -138,12 +138,10 @@ def _components(sample: Sample, models: dict[str, Any], settings: Settings) -> T
 def _eemd(sample: Sample, model: Any, settings: Settings) -> Tables:
     seed = derive_seed(settings.seed, sample.station)
     modes = eemd_inputs(sample.rain, trials=settings.eemd_trials, seed=seed)
-    scenario = Scenario(
-        "eemd", sample, pd.DataFrame(modes).shift(1)
-    )  # A target sees the month before.
-    if len(scenario.rows("train")) < _FEWEST_EEMD_ROWS or len(scenario.rows("test")) < len(
-        sample.test
-    ):
+    # A target sees the modes of the month before.
+    scenario = Scenario("eemd", sample, pd.DataFrame(modes).shift(1))
+    train, test = scenario.rows("train"), scenario.rows("test")
+    if len(train) < _FEWEST_EEMD_ROWS or len(test) < len(sample.test):
         return {}
     models = {f"{MAIN_METHOD}+eemd": model, "linear+eemd": LinearRegression()}
     return trials.score_all(
@@ -166,19 +164,12 @@ def _chains(
         }
         last = np.flatnonzero(np.isfinite(rain))[-1]
         for year, chain in (chains | {"pooled": markov_chain(wet)}).items():
-            moves = ("dry_dry", "dry_wet", "wet_dry", "wet_wet")
             chance = chain.chance_wet_after(wet[last]) if year == "pooled" else np.nan
             yield {
                 "series": name,
                 "year": year,
-                **{
-                    f"n_{move}": count
-                    for move, count in zip(moves, chain.counts.ravel(), strict=True)
-                },
-                **{
-                    f"p_{move}": share
-                    for move, share in zip(moves, chain.matrix.ravel(), strict=True)
-                },
+                **{f"n_{move}": n for move, n in zip(_MOVES, chain.counts.flat, strict=True)},
+                **{f"p_{move}": p for move, p in zip(_MOVES, chain.matrix.flat, strict=True)},
                 "steady_dry": 1 - chain.steady_wet,
                 "steady_wet": chain.steady_wet,
                 "next_month": months.label(sample.start + last + 1) if year == "pooled" else "",

@@ -111,12 +111,8 @@ def score_all(scenario: Scenario, fitted: Mapping[str, list[Recipe]]) -> Tables:
             each = point_scores(runs, observed) | {"msss": msss(runs, observed, normal)}
             median = {name: gaps.quantiles(each[name], [0.5])[0] for name in SCORES}
             spread = {f"{name}_sd": np.std(each[name]) for name in SCORES}
-            scores.append(
-                keys
-                | median
-                | spread
-                | {"seeds": len(runs), "n": len(rows), "rating": rating("nse", median["nse"])}
-            )
+            more = {"seeds": len(runs), "n": len(rows), "rating": rating("nse", median["nse"])}
+            scores.append(keys | median | spread | more)
             table = {
                 "date": months.labels(scenario.sample.start + rows),
                 "observed": observed,
@@ -133,14 +129,8 @@ def describe_fits(scenario: Scenario, fitted: Mapping[str, list[Recipe]]) -> Tab
         model, preparation = recipes[0].model, recipes[0].preparation
         keys, names = scenario.keys | {"method": method}, preparation.names(list(scenario.inputs))
         if isinstance(model, M5Tree | MARS):
-            equations.append(
-                keys
-                | {
-                    "equation": model.rules(names)
-                    if isinstance(model, M5Tree)
-                    else model.terms(names)
-                }
-            )
+            written = model.rules if isinstance(model, M5Tree) else model.terms
+            equations.append(keys | {"equation": written(names)})
         elif hasattr(model, "convergence_"):
             first, last = model.convergence_[[0, -1], 0]
             steps = np.unique(np.geomspace(first, last, _CURVE_POINTS).round())

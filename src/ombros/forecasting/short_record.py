@@ -1,0 +1,33 @@
+"""Ranges for a record too short to model. Two years' range holds a third only one time in three."""
+
+import numpy as np
+from scipy import stats
+
+from ombros import gaps
+from ombros.gaps import filled, ratio
+from ombros.scores.probabilistic import LEVELS
+
+
+def _with_neighbours(monthly: np.ndarray) -> np.ndarray:
+    return monthly + np.roll(monthly, 1, axis=-1) + np.roll(monthly, -1, axis=-1)
+
+
+def predictive_quantiles(sample: np.ndarray, length: int, amount: bool) -> np.ndarray:
+    """(station, 12, level) quantiles for next year, from (station, 12, year) totals.
+
+    They are Student's prediction interval, in square roots for amounts, with the variance pooled
+    over three calendar months. The step between neighbouring months counts as one more degree of
+    freedom, so that even a single year has a range. ``length`` is the months in each total.
+    """
+    values = np.sqrt(sample) if amount else sample
+    years, centre = np.isfinite(values).sum(axis=-1), gaps.mean(values)
+    squares = filled((values - centre[..., None]) ** 2).sum(axis=-1)
+    # Neighbouring totals share all but one of their months.
+    steps = length * (centre - np.roll(centre, 1, axis=-1)) ** 2 / 2
+    nearby = gaps.mean(np.stack([np.roll(steps, shift, axis=-1) for shift in (1, 0, -1, -2)]), 0)
+    freedom = _with_neighbours(np.maximum(years - 1, 0)) + 1
+    variance = (_with_neighbours(squares) + filled(nearby) * years) / freedom
+    # The steps are four, so a single year's range need not have the tails of one degree.
+    reach = stats.t.ppf(LEVELS, freedom[..., None] + 3)
+    quantiles = centre[..., None] + reach * np.sqrt(variance * (1 + ratio(1, years)))[..., None]
+    return np.maximum(quantiles, 0) ** 2 if amount else quantiles
