@@ -33,6 +33,18 @@ def test_a_training_row_equals_the_row_built_at_its_own_origin(seed, position, l
     assert np.isnan(then.target).all()
 
 
+def test_a_wet_month_lifts_the_level_a_little_and_soon_less():
+    rain = np.random.default_rng(0).gamma(9, 10, (1, 360))
+    dry, wet = (History(("a",), 0, np.c_[rain, [[last]]]) for last in (60.0, 120.0))
+    lift = [
+        (Anomalies(wet).rows(lead).level - Anomalies(dry).rows(lead).level)[0, -1] / 60
+        for lead in (1, 6)
+    ]
+    # One month's weight in a mean that fades with half-life h is 1 - 0.5 ** (1 / h).
+    slow = 0.15 * (1 - 0.5 ** (1 / 12)) + 0.42 * (1 - 0.5 ** (1 / 84))
+    assert_allclose(lift, [0.08 + slow, slow], rtol=0.25)
+
+
 def test_a_history_is_a_sealed_copy():
     cut = history(0).until(1990 * 12 + 9)
     for array in (

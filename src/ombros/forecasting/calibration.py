@@ -13,9 +13,9 @@ from ombros import gaps, months
 from ombros.gaps import filled, ratio
 from ombros.scores.probabilistic import LEVELS, at
 
-# How fast the likeness of two (station, calendar month) cells fades.
-_MONTHS_APART, _LOG_NORMALS_APART, _LOG_SPREADS_APART = 1.5, 0.3, 0.15
-_OTHER_STATION = 0.15
+# How fast the likeness of two (station, calendar month) cells fades, in a record of 40 years.
+_MONTHS_APART, _LOG_NORMALS_APART, _LOG_SPREADS_APART, _AT_YEARS = 2.0, 0.35, 0.15, 40
+_OTHER_STATION = 0.25
 _SHOWERY_SHARE = 0.3  # A month is showery if its 35th percentile is under this share of its normal.
 _MONTHS_TO_TRUST = 12  # Real errors have half the say once there are this many months of them.
 
@@ -66,32 +66,26 @@ def calibrate(
     if amount:
         forecast = forecast * ratio(gaps.mean(seen), gaps.mean(forecast), 1)[..., None]
         width = np.sqrt(normal)
-        errors, plain = (
-            ratio(np.sqrt(seen) - np.sqrt(centre), width) for centre in (forecast, normal)
-        )
     else:
-        width = np.sqrt(gaps.mean((seen - normal) ** 2, axis=(1, 2)))[:, None, None] * np.ones(
-            normal.shape
-        )
-        errors, plain = ratio(seen - forecast, width), ratio(seen - normal, width)
-    trust = real.any(axis=0).sum() / (real.any(axis=0).sum() + _MONTHS_TO_TRUST)
-    sizes = [
-        (filled(abs(values)) * real * (filled(width) if amount else 1)).sum()
-        for values in (errors, plain)
-    ]
-    errors = np.where(real, errors, errors * (1 + trust * (ratio(sizes[0], sizes[1], 1) - 1)))
+        spread = np.sqrt(gaps.mean((seen - normal) ** 2, axis=(1, 2)))
+        width = np.broadcast_to(spread[:, None, None], normal.shape)
+    power = 0.5 if amount else 1
+    errors, plain = (ratio(seen**power - centre**power, width) for centre in (forecast, normal))
+    verified = real.any(axis=0).sum()
+    trust = verified / (verified + _MONTHS_TO_TRUST)
+    stake = real * (filled(width) if amount else 1)
+    gain = ratio((filled(abs(errors)) * stake).sum(), (filled(abs(plain)) * stake).sum(), 1)
+    errors = np.where(real, errors, errors * (1 + trust * (gain - 1)))
     if not amount:
         errors = errors - gaps.mean(errors)[..., None]
-    pooled = _pooled(errors, width[..., 0] if amount else np.ones(normal.shape[:-1]))
-    past = gaps.quantiles(seen, LEVELS)
-    stretch = _stretch(np.where(real & (at(past, 0.1) != 0)[..., None], errors, np.nan), pooled)
+    likeness = _likeness(errors, normal[..., 0] if amount else np.ones(normal.shape[:-1]))
+    pooled, past = _pooled(errors, likeness), gaps.quantiles(seen, LEVELS)
+    usually_wet = (at(past, 0.1) != 0)[..., None]
+    stretch = _stretch(np.where(real & usually_wet, errors, np.nan), pooled) ** trust
     middle = at(pooled, 0.5)[..., None]
-    own_share = (
-        _own_share(seen, past, normal, _pooled(plain, width[..., 0])) if amount else 0 * normal
-    )
-    return Calibration(
-        width * (middle + stretch**trust * (pooled - middle)), past, normal, own_share, amount
-    )
+    own_share = _own_share(seen, past, normal, _pooled(plain, likeness)) if amount else 0 * normal
+    shifts = width * (middle + stretch * (pooled - middle))
+    return Calibration(shifts, past, normal, own_share, amount)
 
 
 def _own_share(
@@ -120,19 +114,24 @@ def _cell_quantiles(errors: np.ndarray) -> np.ndarray:
     return middle + (quantiles - middle) * beyond * np.sqrt(1 + 1 / years)
 
 
-def _pooled(errors: np.ndarray, width: np.ndarray) -> np.ndarray:
-    """Average each cell's quantiles with those of cells alike in season, wetness and spread."""
-    station, month = np.divmod(np.arange(width.size), 12)
-    squared = filled(width**2)
-    wetness = np.log(squared + 0.01 * squared.mean() + 1e-300).ravel()
+def _likeness(errors: np.ndarray, normal: np.ndarray) -> np.ndarray:
+    """(cell, cell) weights by season, wetness and spread. Shorter records borrow more widely."""
+    station, month = np.divmod(np.arange(normal.size), 12)
+    years = np.isfinite(errors).sum(axis=-1).ravel()
+    wetness = np.log(filled(normal) + 0.01 * filled(normal).mean() + 1e-300).ravel()
     spread = np.log(0.01 + filled(gaps.mean(abs(errors), axis=(1, 2))))[station]
     distance = (((month[:, None] - month + 6) % 12 - 6) / _MONTHS_APART) ** 2
     distance += ((wetness[:, None] - wetness) / _LOG_NORMALS_APART) ** 2
     distance += ((spread[:, None] - spread) / _LOG_SPREADS_APART) ** 2
-    weight = np.exp(-distance / 2) * np.where(station[:, None] == station, 1, _OTHER_STATION)
-    weight *= np.isfinite(errors).sum(axis=-1).ravel()
-    quantiles = filled(_cell_quantiles(errors)).reshape(width.size, -1)
-    return ratio(weight @ quantiles, weight.sum(axis=1, keepdims=True), 0).reshape(*width.shape, -1)
+    weight = np.exp(-distance / 2 * np.maximum(years, 5)[:, None] / _AT_YEARS) * years
+    weight *= np.where(station[:, None] == station, 1, _OTHER_STATION)
+    return ratio(weight, weight.sum(axis=1, keepdims=True), 0)
+
+
+def _pooled(errors: np.ndarray, likeness: np.ndarray) -> np.ndarray:
+    """Average each cell's quantiles with those of the cells that are like it."""
+    quantiles = filled(_cell_quantiles(errors))
+    return (likeness @ quantiles.reshape(len(likeness), -1)).reshape(quantiles.shape)
 
 
 def _stretch(errors: np.ndarray, pooled: np.ndarray) -> float:

@@ -17,8 +17,9 @@ from ombros.inputs.cycle import FEWEST_YEARS, running_cycle, without_spikes
 from ombros.inputs.decomposition import COLUMNS, eemd_inputs
 from ombros.seeds import derive_seed
 
-LEVEL_HALF_LIFE = 36
-LEVEL_TRUST = 0.5  # The share of a recent shift in level that is expected to last.
+# The share of a departure from normal that is expected to last, by its half-life in months.
+LEVEL_TRUST = {12: 0.15, 84: 0.42}
+CARRY_OVER, CARRY_OVER_HALF_LIFE = 0.08, 0.7  # Of the latest anomalies of rain.
 NEIGHBOURS_SHARE = 0.4
 TREND_HALF_LIFE = 90  # An index is measured from its own recent mean, so it cannot drift away.
 EEMD = "EEMD modes"
@@ -43,7 +44,7 @@ class Rows:
     weight
         More for the variable months, whose errors matter most, and less for early, short normals.
     normal, level
-        The smoothed normal of the target month, and the same after following the slow level.
+        The smoothed normal of the target month, and the same after following recent departures.
     source, family, prior
         For each column: what it is made from, the columns that it shares a penalty with, and the
         expected size of its coefficient.
@@ -104,28 +105,50 @@ class Anomalies:
 
     @cached_property
     def shift(self) -> np.ndarray:
-        """The slow shift in level: a share of the normal for amounts, else a difference."""
+        """The expected shift in level: a share of the normal for amounts, else a difference."""
         cycle, length = self.cycle, self.values.shape[-1]
         normal = cycle.as_known(np.where(cycle.years >= FEWEST_YEARS, cycle.normal, np.nan), length)
         excess = self.values - normal
         measure = np.where(np.isnan(excess), 0, normal if self.amount else 1.0)
-        # Until it has seen two years' worth, it divides by that: a few months set no level.
+        # Each sum is divided by at least a year's worth, so that a few months set no level.
         usual = filled(gaps.mean(cycle.normal))[:, np.arange(length) // 12] if self.amount else 1.0
-        total = _fading_sum(measure, LEVEL_HALF_LIFE)
-        shift = ratio(
-            _fading_sum(filled(excess), LEVEL_HALF_LIFE), np.maximum(total, 24 * usual), 0
-        )
+        shift = np.zeros(excess.shape)
+        for half_life, trust in LEVEL_TRUST.items():
+            total = np.maximum(_fading_sum(measure, half_life), min(24, 1.2 * half_life) * usual)
+            shift += trust * ratio(_fading_sum(filled(excess), half_life), total, 0)
         if not self.history.variable.is_rain:
             return shift
         regional = ratio(shift.sum(axis=0), (shift != 0).sum(axis=0), 0)
         return NEIGHBOURS_SHARE * regional + (1 - NEIGHBOURS_SHARE) * shift
 
     @cached_property
+    def _regional(self) -> np.ndarray:
+        return filled(gaps.mean(self.own, axis=0))
+
+    @cached_property
+    def _spell(self) -> np.ndarray:
+        """The anomalies of the last month or two, mostly the group's."""
+        mixed = 0.6 * self._regional + 0.4 * filled(self.own, self._regional)
+        return _fading_sum(mixed, CARRY_OVER_HALF_LIFE)
+
+    def _level(
+        self, normal: np.ndarray, scale: np.ndarray, origins: np.ndarray, lead: int
+    ) -> np.ndarray:
+        """What is expected before any model is fitted.
+
+        Wet and dry spells last a little in most climates, by less than one record can measure.
+        """
+        level = normal + self.shift[:, origins] * (normal if self.amount else 1)
+        if not self.history.variable.is_rain:
+            return level
+        carried = CARRY_OVER * 0.5 ** ((lead - 1) / CARRY_OVER_HALF_LIFE) * self._spell[:, origins]
+        return level + carried * np.minimum(scale, normal)
+
+    @cached_property
     def _signals(self) -> list[tuple[str, np.ndarray, tuple[float, float]]]:
         """Each series that serves every lead, with its source and prior."""
         history, (own_name, neighbours_name, *_) = self.history, source_names(self.history)
-        regional = filled(gaps.mean(self.own, axis=0))
-        own = filled(self.own, regional)
+        regional, own = self._regional, filled(self.own, self._regional)
         signals = [(own_name, _recent(own, n), _OWN if n < 12 else _SLOW) for n in (1, 3, 12)]
         name = neighbours_name if len(own) > 1 else own_name
         signals += [(name, _recent(regional, n), _OWN) for n in (1, 3)]
@@ -162,9 +185,7 @@ class Anomalies:
             field[:, known, month] for field in (cycle.years, cycle.normal, cycle.sd)
         )
         typical = np.sqrt((cycle.sd[:, known] ** 2).mean(axis=-1))
-        level = normal + LEVEL_TRUST * self.shift[:, origins] * (normal if self.amount else 1) * (
-            typical > 0
-        )
+        level = np.where(typical > 0, self._level(normal, scale, origins, lead), normal)
         observed = gaps.shifted(self.values, -lead)[:, origins]
         target = np.clip(ratio(observed - level, scale), -self.limit - 1, self.limit + 1)
 
