@@ -20,11 +20,16 @@ from ombros.errors import SettingsError
 from ombros.version import FORMAT_VERSION
 
 
-def _month(text: str) -> str:
-    found = re.fullmatch(r"(\d{4})[-/](0?[1-9]|1[0-2])(?:[-/]\d\d?)?", text.strip())
+def _month(value: Any, in_a_bare_year: int = 1) -> str:
+    text = value.strftime("%Y-%m") if hasattr(value, "strftime") else str(value).strip()
+    found = re.fullmatch(r"(\d{4})(?:[-/](0?[1-9]|1[0-2])(?:[-/]\d\d?)?)?", text)
     if not found:
         raise ValueError("write a month as YYYY-MM, such as 2001-03")
-    return f"{found[1]}-{int(found[2]):02d}"
+    return f"{found[1]}-{int(found[2] or in_a_bare_year):02d}"
+
+
+def _from_home(path: Path) -> Path:
+    return path.expanduser() if path.parts[:1] == ("~",) else path
 
 
 def _several(value: Any) -> Any:
@@ -45,8 +50,10 @@ def _assignments(value: Any) -> Any:
     return _several(value)
 
 
-Month = Annotated[str, AfterValidator(_month)]
-Paths = Annotated[tuple[Path, ...], BeforeValidator(_several)]
+Month = Annotated[str, BeforeValidator(lambda value: _month(value))]
+LastMonth = Annotated[str, BeforeValidator(lambda value: _month(value, 12))]
+File = Annotated[Path, AfterValidator(_from_home)]
+Paths = Annotated[tuple[File, ...], BeforeValidator(_several)]
 Texts = Annotated[tuple[str, ...], BeforeValidator(_several)]
 Numbers = Annotated[tuple[float, ...], BeforeValidator(_several)]
 Names = Annotated[tuple[str, ...], BeforeValidator(_comma_separated)]
@@ -73,14 +80,14 @@ class Settings(BaseModel):
 
     files: Paths = _option((), "Rainfall files or folders.")
     demo: bool = _option(False, "Use the example: 12 Colorado gauges, 1948 to 1997.")
-    locations: Path | None = _option(None, "A table of station,lat,lon and, optionally, elevation.")
-    boundary: Path | None = _option(None, "A GeoJSON outline, for maps and --catchment.")
+    locations: File | None = _option(None, "A table of station,lat,lon and, optionally, elevation.")
+    boundary: File | None = _option(None, "A GeoJSON outline, for maps and --catchment.")
     predictors: Paths = _option((), "Series seen up to the origin, such as indices. Repeatable.")
     delay: Assignments = _option((), "NAME=MONTHS: how late a predictor comes out. Repeatable.")
     known_ahead: Paths = _option((), "Series known for the target, such as a model's forecast.")
     variable: str = _option("rain", "The column to forecast.")
-    start: Month | None = _option(None, "Ignore months before this one (YYYY-MM).")
-    end: Month | None = _option(None, "Ignore months after this one (YYYY-MM).")
+    start: Month | None = _option(None, "Ignore months before this one (YYYY-MM, or a year).")
+    end: LastMonth | None = _option(None, "Ignore months after this one (YYYY-MM, or a year).")
     only: Texts = _option((), "Report on this station; the rest still inform it. Repeatable.")
 
     units: str | None = _option(None, "Rainfall's unit, if the file has none: mm, in, mm/day...")
@@ -98,7 +105,7 @@ class Settings(BaseModel):
     methods: Names = _option((), "A,B,...: by default auto, linear, persistence and 8 hybrids.")
     leads: int = _option(3, "Months ahead, 1 to 12.", ge=1, le=12)
     test_from: Month | None = _option(None, "First month scored; by default the last 15 years.")
-    tuned_through: Month | None = _option(None, "Set by tune: only later months are scored.")
+    tuned_through: LastMonth | None = _option(None, "Set by tune: only later months are scored.")
     exceed: Numbers = _option((), "Give the chance of more than this amount. Repeatable.")
     catchment: bool = _option(False, "Also forecast the mean rainfall over --boundary.")
     excel: bool = _option(False, "Also write the tables as forecast.xlsx.")
@@ -154,7 +161,7 @@ def _with_paths(values: dict[str, Any], folder: Path) -> dict[str, Any]:
     def anchored(value: Any) -> Any:
         if isinstance(value, list):
             return [anchored(item) for item in value]
-        return str(folder / value) if isinstance(value, str) else value
+        return str(folder / _from_home(Path(value))) if isinstance(value, str) else value
 
     return values | {name: anchored(values[name]) for name in _PATHS if name in values}
 

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -127,3 +129,34 @@ def test_slabs_and_yearly_files_give_the_same_records(stored, monkeypatch, tmp_p
     for year in (0, 1):
         data.isel(time=slice(12 * year, 12 * year + 12)).to_netcdf(tmp_path / f"{year}.nc")
     assert ombros.read([tmp_path / "1.nc", tmp_path / "0.nc"]).equals(whole)
+
+
+def test_the_variable_that_was_chosen_is_the_one_read(stored):
+    both = grid(2.0, name="pr").assign(precip=grid(5.0)["pr"])
+    with pytest.raises(RecordError, match="--rain-column from: pr, precip"):
+        stored(both)
+    for name, amount in (("pr", 2), ("precip", 5)):
+        assert values(stored(both, rain_column=name))["2000-01"] == amount
+
+
+def test_a_description_can_name_the_rain_or_rule_it_out(stored):
+    data = grid(name="pre")
+    data["pre"].attrs["long_name"] = "precipitation"
+    assert values(stored(data.assign(precip_error=grid(5.0)["pr"])))["2000-01"] == 2
+    data = grid()
+    data["pr"].attrs["long_name"] = "Precipitation anomaly"
+    with pytest.raises(RecordError, match="which variable"):
+        stored(data)
+
+
+def test_axes_are_known_by_any_cf_spelling_of_their_units(stored):
+    data = grid(time=(0.5, 1.5), since="months since 2000").rename(lat="Y", lon="X")
+    data["Y"].attrs["units"], data["X"].attrs["units"] = "degree_north", "degreesE"
+    records = stored(data)
+    assert records["station"].values.tolist() == ["0N_1W", "10N_1E", "10N_1W"]
+    assert values(records) == {"2000-01": 2, "2000-02": 2}
+
+
+def test_a_runs_results_are_no_records():
+    with pytest.raises(RecordError, match="ombros report"):
+        ombros.read(Path(__file__).parents[1] / "stored" / "format-1" / "results.nc")

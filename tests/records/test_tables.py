@@ -381,6 +381,7 @@ def test_pandas_objects():
             "1982 repeats the year before",
         ),
         (lambda rain: rain / 25.4, "check --units"),
+        (lambda rain: rain.mask(rain.index.isin(range(330, 359))), "lone value in 2009-12, 30"),
         (
             lambda rain: (rain * np.where(rain.index > 200, 2, 1)).mask(
                 rain.index.isin(range(80, 200))

@@ -132,3 +132,22 @@ def test_a_run_stored_by_an_earlier_release_still_opens(folder, tmp_path):
         written[["station", "method", "target"]]
     )
     assert_allclose(repeated["normal"], written["normal"], rtol=1e-5)
+
+
+def test_observations_passed_as_known_ahead_are_called_out():
+    table = gauges(2, 14)
+    leaked = ombros.forecast(table, known_ahead=table, method="linear", leads=1, jobs=1)
+    assert "almost never real" in repr(leaked)
+    assert "almost never real" not in repr(ombros.forecast(table, method="linear", leads=1, jobs=1))
+
+
+def test_editing_a_table_leaves_the_run_as_it_was(run):
+    table = run.forecast
+    table["mean"] = -1.0
+    assert (run.forecast["mean"] > 0).all()
+
+
+@pytest.mark.parametrize("plot", [plots.anomaly_map, plots.tercile_map, plots.roc_curves])
+def test_a_lead_that_was_not_run_is_refused(run, plot):
+    with pytest.raises(ombros.SettingsError, match="leads 1 to"):
+        plot(run, lead=0, ax=Figure().subplots())

@@ -53,7 +53,9 @@ def skill_by_season(
     run: Results, *, lead: int = 1, method: str | None = None, ax: Axes | None = None
 ) -> Axes:
     """The network's skill in each season, with 90% intervals."""
-    table = run.rows("network", method=method or run.method, lead=lead).query("season != 'all'")
+    table = run.rows("network", method=method or run.method, lead=run.checked_lead(lead)).query(
+        "season != 'all'"
+    )
     ax = style.axes(
         ax, f"Skill by season, lead {lead}", "Season of the month forecast", _SKILL_AXIS
     )
@@ -62,7 +64,7 @@ def skill_by_season(
 
 def method_ranking(run: Results, *, lead: int = 1, ax: Axes | None = None) -> Axes:
     """Each method's CRPSS over the network, with its 90% interval."""
-    table = run.rows("network", season="all", lead=lead).sort_values("crpss")
+    table = run.rows("network", season="all", lead=run.checked_lead(lead)).sort_values("crpss")
     ax = style.axes(ax, f"Methods ranked, lead {lead}", "CRPSS over climatology (%)")
     if table["crpss"].isna().all():
         return style.say_empty(ax, _NOTHING_SCORED)
@@ -77,7 +79,7 @@ def _terciles(
     run: Results, method: str | None, lead: int
 ) -> Iterator[tuple[pd.DataFrame, str, dict[str, Any]]]:
     """Each outer tercile's bins, with its name and look."""
-    table = run.rows("reliability", method=method or run.method, lead=lead)
+    table = run.rows("reliability", method=method or run.method, lead=run.checked_lead(lead))
     low, _, high = style.tercile_words(run.variable)
     if len(table):
         yield table[table["tercile"] == "below"], low, {"color": DRY, "marker": "v"}
@@ -122,7 +124,7 @@ def roc_curves(
 
 def _scored(run: Results, lead: int) -> tuple[dict[str, np.ndarray], np.ndarray]:
     """Each method's and climatology's hindcasts, and the scored observations."""
-    data = run.dataset.sel(lead=lead)
+    data = run.dataset.sel(lead=run.checked_lead(lead))
     targets = months.from_dates(data["origin"].values) + lead
     tested = targets >= months.parse(data.attrs["test_from"])
     scored = tested & (data["state"].values == State.READY)

@@ -26,7 +26,7 @@ def _diverging(values: np.ndarray, label: str, smallest: float, colours: str = "
 
 def tercile_map(run: Results, *, lead: int = 1, ax: Axes | None = None) -> Axes:
     """The chance of the likelier outer third at each station. Pale means about the usual odds."""
-    data = run.dataset.isel(method=0, origin=-1).sel(lead=lead)
+    data = run.dataset.isel(method=0, origin=-1).sel(lead=run.checked_lead(lead))
     below, above = 100 * data["p_below"].values, 100 * data["p_above"].values
     steps = np.r_[-np.array(_TERCILE_STEPS[::-1]), _TERCILE_STEPS]
     low, _, high = style.tercile_words(run.variable)
@@ -47,12 +47,14 @@ def anomaly_map(run: Results, *, lead: int = 1, ax: Axes | None = None) -> Axes:
     smallest = max(0.1 * typical * run.variable.is_amount, 1e-3)
     scale = _diverging(anomaly, run.variable.with_units("Expected minus normal"), smallest)
     chart = MapFrame(run, f"Departure from normal, {months.spoken(run.origin + lead)}", ax)
-    return chart.draw(anomaly[:, lead - 1], scale, unit=unit)
+    return chart.draw(anomaly[:, run.checked_lead(lead) - 1], scale, unit=unit)
 
 
 def drought_map(run: Results, *, scale: int = 3, lead: int = 1, ax: Axes | None = None) -> Axes:
     """The chance of drought, an SPI of -1 or less, at a lead. At lead 0 it is the observed SPI."""
-    data = run.dataset["drought"].isel(method=0).sel(scale=scale, step=lead)
+    data = (
+        run.dataset["drought"].isel(method=0).sel(scale=scale, step=lead and run.checked_lead(lead))
+    )
     month = months.spoken(run.origin + lead)
     if lead == 0:
         steps = BoundaryNorm([-2, -1.5, -1, 1, 1.5, 2], 256, extend="both")
@@ -68,7 +70,7 @@ def drought_map(run: Results, *, scale: int = 3, lead: int = 1, ax: Axes | None 
 
 def skill_map(run: Results, *, lead: int = 1, ax: Axes | None = None) -> Axes:
     """Each station's CRPSS over climatology."""
-    scores = run.dataset["scores"].isel(method=0).sel(lead=lead, season="all")
+    scores = run.dataset["scores"].isel(method=0).sel(lead=run.checked_lead(lead), season="all")
     skill = 100 * scores.sel(score_field="crpss").values
     scale = _diverging(skill, "CRPSS over climatology (%)", 2, "PuOr")
     return MapFrame(run, f"Skill by station, lead {lead}", ax).draw(skill, scale)

@@ -86,7 +86,7 @@ def exceedance_curve(
     run: Results, station: str, *, lead: int = 1, method: str | None = None, ax: Axes | None = None
 ) -> Axes:
     """The chance of more than each amount in one month, beside climatology's."""
-    data = _station(run, station, method).isel(origin=-1).sel(lead=lead)
+    data = _station(run, station, method).isel(origin=-1).sel(lead=run.checked_lead(lead))
     title = f"{style.month_tick(run.origin + lead)}: {style.short(station)}"
     ax = style.axes(ax, title, run.variable.axis_label, "Chance of more (%)")
     ax.plot(
@@ -126,7 +126,11 @@ def hindcast_series(
     run: Results, station: str, *, lead: int = 1, method: str | None = None, ax: Axes | None = None
 ) -> Axes:
     """The last six years of hindcasts with their 80% range, and what was then observed."""
-    data = _station(run, station, method).sel(lead=lead).isel(origin=slice(-72 - lead, -lead))
+    data = (
+        _station(run, station, method)
+        .sel(lead=run.checked_lead(lead))
+        .isel(origin=slice(-72 - lead, -lead))
+    )
     ax = style.axes(ax, f"Past forecasts: {style.short(station)}", y=run.variable.axis_label)
     years = (months.from_dates(data["origin"].values) + lead) / 12
     low, high = (at(data["quantiles"].values, level) for level in (0.1, 0.9))

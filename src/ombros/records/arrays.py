@@ -82,25 +82,33 @@ def _variables(data: xr.Dataset, label: str, settings: Settings) -> dict[str, st
     names = [
         str(n) for n, array in data.data_vars.items() if array.ndim and array.dtype.kind in "fiu"
     ]
+    if {"format_version", "ombros_sources"} <= set(data.attrs):
+        raise RecordError(f"{label} holds a run's results. Open its folder with ombros report.")
     if "ombros_sources" in data.attrs:
         return {n: n for n in names if n != "flags" and set(data[n].dims) - {"station"} == {"time"}}
-
-    def is_rain(name: str) -> bool:
-        standard = str(data[name].attrs.get("standard_name", ""))
-        return name == "tp" or "rain" in (headings.role(name), headings.role(standard))
-
-    rain = [settings.rain_column] if settings.rain_column in names else list(filter(is_rain, names))
+    rain = [settings.rain_column] if settings.rain_column in names else _rainfall(data, names)
     wanted = variable_name(settings.variable)
-    others = {
-        variable_name(n): n for n in names if variable_name(n) in ("temp", wanted) and n not in rain
-    }
-    if (
-        len(rain) > 1
-        or (settings.rain_column not in (None, *names))
-        or not (rain or wanted in others)
-    ):
+    kept = {"temp", wanted} - {"rain"}
+    others = {variable_name(n): n for n in names if variable_name(n) in kept and n not in rain}
+    unknown_choice = settings.rain_column not in (None, *names)
+    if len(rain) > 1 or unknown_choice or not (rain or wanted in others):
         raise RecordError(
             f"{label}: which variable is the rainfall? Choose with --rain-column from: "
             f"{', '.join(names)}."
         )
     return ({"rain": str(rain[0])} if rain else {}) | others
+
+
+def _rainfall(data: xr.Dataset, names: list[str]) -> list[str]:
+    """The variables that are rainfall by their names or, failing that, by their descriptions."""
+
+    def says_rain(name: str, attribute: str) -> bool:
+        return headings.role(str(data[name].attrs.get(attribute, ""))) == "rain"
+
+    names = [n for n in names if "anomal" not in str(data[n].attrs.get("long_name", "")).lower()]
+    named = [
+        name
+        for name in names
+        if name == "tp" or headings.role(name) == "rain" or says_rain(name, "standard_name")
+    ]
+    return named or [name for name in names if says_rain(name, "long_name")]

@@ -1,21 +1,33 @@
 """The outline of a catchment or region, from GeoJSON."""
 
+import json
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
 import shapely
 import xarray as xr
+from shapely.errors import ShapelyError
 
 from ombros.errors import RecordError
 from ombros.records.source import Source
 
 
+def _shapes(content: dict[str, Any]) -> Iterator[shapely.Geometry]:
+    for feature in content.get("features", [content]):
+        if geometry := feature.get("geometry", feature):  # A feature may have none.
+            yield shapely.geometry.shape(geometry)
+
+
 def read_boundary(source: Source) -> str:
     """All the file's polygons as one valid GeoJSON geometry."""
     try:
-        shape = shapely.make_valid(shapely.force_2d(shapely.from_geojson(source.text)))
-    except (shapely.errors.ShapelyError, RecordError) as error:
+        shapes = [shapely.make_valid(shapely.force_2d(s)) for s in _shapes(json.loads(source.text))]
+    except (ValueError, LookupError, TypeError, AttributeError, ShapelyError, RecordError):
         raise RecordError(
-            f"{source.label} is not GeoJSON ({error}). Export the outline as GeoJSON, in degrees."
+            f"{source.label} is not GeoJSON. Export the outline as GeoJSON, in degrees."
         ) from None
-    parts = shapely.get_parts(shapely.get_parts(shape))
+    parts = shapely.get_parts(shapely.get_parts(np.array(shapes, object)))
     outline = shapely.union_all([part for part in parts if part.area > 0])
     if outline.is_empty:
         raise RecordError(f"{source.label} holds no polygon. Export the outline as an area.")
@@ -29,8 +41,4 @@ def read_boundary(source: Source) -> str:
 
 def boundary_of(dataset: xr.Dataset) -> shapely.Geometry | None:
     """The outline that records or results carry, if any."""
-    return (
-        shapely.from_geojson(dataset.attrs["ombros_boundary"])
-        if "ombros_boundary" in dataset.attrs
-        else None
-    )
+    return shapely.from_geojson(dataset.attrs.get("ombros_boundary"))

@@ -14,7 +14,12 @@ from ombros.records.cf_time import Steps
 from ombros.records.station_column import named_column, stations_in
 from ombros.records.table import Table, station_name
 
-_ROLE_OF_UNITS = {"degrees_north": "lat", "degrees_east": "lon"}
+_ROLE_OF_UNITS = {  # Every spelling that CF allows.
+    f"{degrees}{side}": role
+    for role, sides in (("lat", ("_north", "_N", "N")), ("lon", ("_east", "_E", "E")))
+    for side in sides
+    for degrees in ("degrees", "degree")
+}
 
 
 def is_grid(records: xr.Dataset) -> bool:

@@ -1,5 +1,6 @@
 """The time axis of an xarray object or a CF NetCDF file."""
 
+import re
 from dataclasses import dataclass
 
 import cftime
@@ -33,9 +34,8 @@ def time_steps(data: xr.Dataset, variable: str, label: str, notes: list[str]) ->
     if bounds is not None:
         low, high = bounds.transpose(time.dims[0], ...).values.T
         stamps = low + (high - low) / 2
-    if unit.startswith("month"):
-        start = [int(part) for part in unit.split()[2][:10].split("-")[:2]]
-        month = start[0] * 12 + start[1] - 1 + np.floor(stamps + 1e-6).astype(int)
+    if start := re.match(r"(?i)months? since (\d+)(?:-(\d+))?", unit):
+        month = int(start[1]) * 12 + int(start[2] or 1) - 1 + np.floor(stamps + 1e-6).astype(int)
         day, days = np.ones(len(month), int), months.days_in(month)
         notes.append(f"{label}: '{unit}' is counted in whole months of real length.")
     else:

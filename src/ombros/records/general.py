@@ -141,8 +141,21 @@ class _Reader:
             name, bracketed = units.split(column.name)
             own = units.parse(bracketed)
             stations = [station_name(name if own else column.name)], only
-            readings.append(self._rain(column, mark, self._unit(column, own or shared), stations))
+            if self.settings.wide and self.wanted != "rain":
+                readings.append(self._other(column, only))
+            else:
+                unit = self._unit(column, own or shared)
+                readings.append(self._rain(column, mark, unit, stations))
         return readings
+
+    def _other(self, column: Column, only: np.ndarray) -> Readings:
+        """A station's column of the variable to forecast."""
+        name, unit = units.split(column.name)
+        heading = f"{self.wanted} ({unit})" if unit else self.wanted
+        renamed = replace(column, name=heading, headings=np.full(len(only), column.name, object))
+        alone = replace(self.dated, table=replace(self.table, columns=(renamed,)))
+        names = [station_name(name)]
+        return next(other_series(alone, None, names, only, self.settings, self.notes))
 
     def _station_columns(self) -> list[Column]:
         table, wide = self.table, self.settings.wide

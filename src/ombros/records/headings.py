@@ -23,7 +23,7 @@ _NOT_A_VALUE = (
 )
 _NOT_A_TOTAL = (
     r"max|maxim\w+|min|minim\w+|highest|heaviest|greatest|cumulative|ytd|running"
-    r"|hours|duration|probability"
+    r"|hours|duration|probability|error|uncertainty"
 )
 _TOTAL = "totals?|sum|summe|jumlah"
 
@@ -42,8 +42,10 @@ _ROLES = {
         r"((?!to )\w+ )?dates?( .*)?|time|datetime|timestamp|period|year ?month|month ?year|ym"
         r"|yyyy ?mm( ?dd)?|fecha|data|datum|tarikh|tanggal|tarih|تاریخ|дата|日期|target|valid time"
     ),
-    "lat": r"((station|gauge) )?(lat|latitude?|(geo )?breite)( (deg\w*|dd|n|s|north|south))*",
-    "lon": r"((station|gauge) )?(long?|lng|longitude?|(geo )?lange)( (deg\w*|dd|e|w|east|west))*",
+    "lat": r"((station|gauge) )?(lat|latitude?|(geo )?breite)( (de[cg]\w*|dd|n|s|north|south))*",
+    "lon": (
+        r"((station|gauge) )?(long?|lng|longitude?|(geo )?lange)( (de[cg]\w*|dd|e|w|east|west))*"
+    ),
     "elevation": r"((station|gauge) )?(elev|elevation|alt|altitude?|height|hohe)( (m|masl|fe*t))?",
     "station": rf"({_STATION})s?( ?(id|code|codigo|no|nr|num|number))?",
     "name": rf"({_STATION})s? ?name|name( of station)?|nombre|nome|nom",

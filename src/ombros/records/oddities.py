@@ -21,6 +21,7 @@ def oddities(values: np.ndarray, axis: np.ndarray) -> list[str]:
         *_runs(values, axis, normal),
         *_copied_year(years, axis[0] // 12),
         *_sizes(values, axis, normal.sum()),
+        *_straggler(axis[~np.isnan(values)]),
         *_jump(values, axis, normal[axis % 12]),
     ]
 
@@ -60,6 +61,14 @@ def _sizes(values: np.ndarray, axis: np.ndarray, annual: float) -> Iterator[str]
         yield f"a spike of {seen[-1]:g} mm in {month}: if it is wrong, use --exclude"
     if annual < _PLAUSIBLE_ANNUAL_MM[0] or annual > _PLAUSIBLE_ANNUAL_MM[1]:
         yield f"{annual:.0f} mm a year is rare: check --units"
+
+
+def _straggler(known: np.ndarray) -> Iterator[str]:
+    if len(known) > 12 and known[-1] - known[-2] > 12:
+        yield (
+            f"a lone value in {months.label(known[-1])}, {known[-1] - known[-2]} months after the "
+            "rest: if its date is mistyped, correct it or give --end"
+        )
 
 
 def _jump(values: np.ndarray, axis: np.ndarray, usual: np.ndarray) -> Iterator[str]:

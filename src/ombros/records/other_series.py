@@ -38,7 +38,7 @@ def other_series(
         measures = role in ("", "temp", "tmax", "tmin", "weather") or name == wanted
         if column is not rain and measures and name not in ("", "rain", *found):
             values = _values(column, dated.table.separator, settings, notes)
-            if not np.isnan(values).all():
+            if name == wanted or not np.isnan(values).all():
                 found[role if role in ("tmax", "tmin") else name] = column, values
     if "temp" not in found and "tmax" in found and "tmin" in found:
         found["temp"] = found["tmax"][0], (found["tmax"][1] + found["tmin"][1]) / 2

@@ -9,27 +9,39 @@ import pandas as pd
 from ombros import sphere
 from ombros.errors import RecordError
 from ombros.records import headings, numbers
-from ombros.records.table import Column, Table, station_name
+from ombros.records.table import Column, Table, fold, station_name
 
 _DEGREES = re.compile(
-    r"""(-?[\d.]+)\s*[°º]?\s*(?:([\d.]+)\s*['′]\s*)?(?:([\d.]+)\s*(?:"|″|'')\s*)?([NSEW])?""",
-    re.IGNORECASE,
+    r"""([NSEW]?)\s*(-?\d*\.?\d+)(?:(?:\s*[°º:]\s*|\s+)([0-5]?\d(?:\.\d+)?))?"""
+    r"""(?:(?:\s*['′:]\s*|\s+)([0-5]?\d(?:\.\d+)?))?[\s°º'′"″]*([NSEW]?)"""
 )
+_AXES = {"x": "lon", "y": "lat"}
 
 
 def is_header(cells: list[str]) -> bool:
-    return {"lat", "lon"} <= set(map(headings.role, cells))
+    return {"lat", "lon"} <= {_AXES.get(fold(cell)) or headings.role(cell) for cell in cells}
+
+
+def with_degrees_named(table: Table) -> Table:
+    """A locations table, with ``x`` and ``y`` standing in where it has no ``lat`` and ``lon``."""
+    if len(headings.having(table, "lat", "lon")) > 1:
+        return table
+    columns = (replace(c, name=_AXES.get(fold(c.name), c.name)) for c in table.columns)
+    return replace(table, columns=tuple(columns))
 
 
 def _degrees(text: str) -> float:
-    """Decimal degrees from 51.5, 51,5, 1.26W or 51°30'N."""
-    found = _DEGREES.fullmatch(text.replace(",", ".").replace("−", "-"))
-    if found is None or any(
-        part and not re.fullmatch(r"-?\d*\.?\d+", part) for part in found.groups()[:3]
-    ):
+    """Decimal degrees, however they are written.
+
+    >>> [_degrees(text) for text in ("51,5", "1.25W", "51°30'N", "S 5 15 00", "-0:30")]
+    [51.5, -1.25, 51.5, -5.25, -0.5]
+    """
+    found = _DEGREES.fullmatch(text.upper().replace(",", ".").replace("−", "-"))
+    if found is None:
         return np.nan
-    size = abs(float(found[1])) + float(found[2] or 0) / 60 + float(found[3] or 0) / 3600
-    return -size if found[1].startswith("-") or (found[4] or "N").upper() in "SW" else size
+    before, degrees, minutes, seconds, after = found.groups()
+    size = abs(float(degrees)) + float(minutes or 0) / 60 + float(seconds or 0) / 3600
+    return -size if degrees.startswith("-") or (before or after) in ("S", "W") else size
 
 
 def _coordinate(column: Column, limit: float, advice: str) -> np.ndarray:
@@ -53,13 +65,12 @@ def coordinates(table: Table) -> pd.DataFrame:
         mark = numbers.decimal_mark([height], table.separator, None) or "point"
         elevation = numbers.without_codes(numbers.parse(height, mark).values)
         elevation *= 0.3048 if re.search(r"ft|feet", height.name) else 1
-    return pd.DataFrame(
-        {
-            "lat": _coordinate(lat, 90, "Are latitude and longitude swapped?"),
-            "lon": sphere.wrap(_coordinate(lon, 360, "Give degrees, not projected metres.")),
-            "elevation": elevation,
-        }
-    )
+    east = sphere.wrap(_coordinate(lon, 360, "Give degrees, not projected metres."))
+    north = _coordinate(lat, 90, "Are latitude and longitude swapped?")
+    # Half a place is none, and 0, 0 is how databases write a place that they do not know.
+    unknown = np.isnan(north + east) | ((north == 0) & (east == 0))
+    north, east = np.where(unknown, np.nan, [north, east])
+    return pd.DataFrame({"lat": north, "lon": east, "elevation": elevation})
 
 
 def in_table(table: Table, names: list[str], station: np.ndarray) -> pd.DataFrame:

@@ -36,6 +36,11 @@ def read_predictors(table: Table, settings: Settings, notes: list[str]) -> list[
     """Every numeric column of a table, or the one series of a table with a row per year."""
     rows = timeline(table, settings, notes)
     columns, found = _numeric(rows), []
+    if (named := named_column(rows.table)) is not None and len(named.distinct) > 1:
+        raise RecordError(
+            f"{table.label} has a series for each '{named.name}', but a predictor serves every "
+            "station. Give each series a column of its own."
+        )
     for column in columns:
         name = _short_name(column, rows.table)
         frame = pd.DataFrame(

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from os import PathLike
 from pathlib import Path
+from types import NoneType
 from typing import Any
 
 import numpy as np
@@ -60,7 +62,11 @@ def load(source: Any, options: Mapping[str, Any]) -> tuple[xr.Dataset, Settings]
     objects: dict[str, list[Any]] = {}
     for name in ("files", "locations", "predictors", "known_ahead"):
         items = given.get(name, ())
-        items = list(items) if isinstance(items, list | tuple) else [items]
+        items = list(items) if isinstance(items, list | tuple | Iterator) else [items]
+        if isinstance(given.get(name), Iterator):
+            given[name] = items
+        if not all(isinstance(item, (str, PathLike, NoneType, *_OBJECTS)) for item in items):
+            raise SettingsError(f"Give {name} as paths, or as pandas or xarray objects with dates.")
         if held := [item for item in items if isinstance(item, _OBJECTS)]:
             objects[name] = held
             paths = [item for item in items if not isinstance(item, _OBJECTS)]
@@ -86,7 +92,7 @@ class _Loader:
             self.settings = self.settings.model_copy(update=unset)
         records = self._rainfall()
         for table in self._tables("locations", places.is_header, "lat and lon columns"):
-            records = self._located(records, table)
+            records = self._located(records, places.with_degrees_named(table))
         for source in sources(self._paths("boundary")):
             records = records.assign_attrs(ombros_boundary=read_boundary(source))
             self._credit(source, "outline")
@@ -181,7 +187,7 @@ class _Loader:
         merged = places.in_locations(table, names).combine_first(known).reindex(names)
         if unplaced := list(merged.index[merged[["lat", "lon"]].isna().any(axis=1)]):
             self.notes.append(
-                f"{len(unplaced)} stations have no location and are left off maps: "
+                f"{len(unplaced)} of the stations lack a location and are left off maps: "
                 f"{', '.join(unplaced[:10])}."
             )
         return records.assign_coords({name: ("station", merged[name].to_numpy()) for name in known})
@@ -208,7 +214,7 @@ class _Loader:
         if variable not in known:
             raise RecordError(
                 f"The records have no '{self.settings.variable}'. Choose --variable from: "
-                f"{', '.join(known)}."
+                f"{', '.join(known)}. If each column holds it for one station, give --wide."
             )
         return variable
 
@@ -220,7 +226,8 @@ class _Loader:
             axis=0,
         )
         if not seen.any():
-            raise RecordError(" ".join([f"No month has a value of {variable}.", *self.notes]))
+            advice = "Sum ten-day totals, or a list of the wet days only, to months first."
+            raise RecordError(" ".join(["No month has a value.", *self.notes, advice]))
         start, end = self.settings.start or "0000-01", self.settings.end or "9999-12"
         kept = np.flatnonzero(seen & (axis >= months.parse(start)) & (axis <= months.parse(end)))
         if not kept.size:

@@ -134,7 +134,7 @@ class Source:
 
 def sources(paths: Iterable[str | Path]) -> Iterator[Source]:
     """Every file in the given files, folders and archives."""
-    for path in map(Path, paths):
+    for path in (path for given in paths for path in _matching(Path(given))):
         if not path.is_dir():
             yield from _unpacked(Source(str(path), path))
             continue
@@ -144,6 +144,12 @@ def sources(paths: Iterable[str | Path]) -> Iterator[Source]:
             raise RecordError(f"{path} holds no files. Folders inside it are not searched.")
         for file in files:
             yield from _unpacked(Source(str(file), file, named=False))
+
+
+def _matching(path: Path) -> list[Path]:
+    """What a pattern such as ``*.csv`` stands for. Windows leaves that to each program."""
+    is_pattern = "*" in path.name and "**" not in path.name
+    return (sorted(path.parent.glob(path.name)) if is_pattern else []) or [path]
 
 
 def _visible(name: str) -> bool:

@@ -16,6 +16,7 @@ from ombros.scores.bootstrap import VERDICTS
 from ombros.scores.probabilistic import at
 
 LEANING = 0.4  # Below this, a tercile's chance is within the noise of one in three.
+_MOST_CREDIBLE_SKILL = 0.3
 _VERDICT_WORDS = {
     "better": "has beaten climatology",
     "no better": "has not clearly beaten climatology",
@@ -104,6 +105,7 @@ def verdict(run: Results) -> Verdict:
     ]
     if scores["verdict"] == "no better" and scores["crpss_low"] > 0:
         parts.append("But simply smoothing those past values does nearly as well.")
+    parts += _suspicion(run, scores["crpss"])
     parts += _by_place(run, int(scores["stations"]))
     later = run.rows("network", season="all", method=run.method).query("lead > 1")
     if good := [str(lead) for lead in later["lead"][later["verdict"] == "better"]]:
@@ -112,6 +114,14 @@ def verdict(run: Results) -> Verdict:
         parts.append("Further ahead it has not clearly beaten climatology.")
     headline = f"One month ahead, this method {_VERDICT_WORDS[scores['verdict']]} here."
     return Verdict(scores["verdict"], headline, " ".join(parts))
+
+
+def _suspicion(run: Results, crpss: float) -> Iterator[str]:
+    if run.variable.is_rain and crpss > _MOST_CREDIBLE_SKILL:
+        yield (
+            "Skill this high is almost never real for rain: check that every predictor and "
+            "known-ahead value was really available when each forecast would have been made."
+        )
 
 
 def _by_place(run: Results, judged: int) -> Iterator[str]:
@@ -129,14 +139,15 @@ def ranking(run: Results) -> Verdict:
     scores = network_scores(run).sort_values("crpss", ascending=False)
     if scores["crpss"].isna().all():
         return verdict(run)
-    better = list(scores.index[scores["verdict"] == "better"])
+    better = ", ".join(scores.index[scores["verdict"] == "better"])
+    listed = f"Clearly better than both plain and smoothed climatology: {better or 'none'}."
     return Verdict(
         "better" if better else "",
         (
             f"One month ahead, “{scores.index[0]}” leads, with a skill of "
             f"{skill(scores['crpss'].iloc[0])} over climatology."
         ),
-        f"Clearly better than both plain and smoothed climatology: {', '.join(better) or 'none'}.",
+        " ".join([listed, *_suspicion(run, scores["crpss"].iloc[0])]),
     )
 
 

@@ -75,6 +75,12 @@ class Results:
     def table_names(self) -> list[str]:
         return list(self._builders | self._tables)
 
+    def checked_lead(self, lead: int) -> int:
+        """The lead, if the run has it."""
+        if lead not in self.dataset["lead"].values:
+            raise SettingsError(f"This run has leads 1 to {self.dataset.sizes['lead']} only.")
+        return lead
+
     def excerpt(self, **positions: Any) -> "Results":
         """A part, as in ``isel``, held in memory: small enough to send to a worker that draws."""
         pooled = {name: self._tables[name] for name in ("network", "reliability")}
@@ -108,8 +114,11 @@ class Results:
     def __getattr__(self, name: str) -> pd.DataFrame:
         if name.startswith("_") or name not in self.table_names:
             raise AttributeError(f"This run has no table or attribute '{name}'.")
-        return self.table(name)
+        return self.table(name).copy()  # Editing it must not change what is saved.
 
-    def exceeding(self, *amounts: float) -> pd.DataFrame:
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self.table_names]
+
+    def exceeding(self, amount: float, *more: float) -> pd.DataFrame:
         """The chance of more than each amount, beside climatology's."""
-        return tables.exceedance(self.dataset, amounts)
+        return tables.exceedance(self.dataset, (amount, *more))
