@@ -36,10 +36,10 @@ def perturbed_draws(
 
     ``kinds`` says "rain" or "temp" for each column. The model's own error is left out.
     """
-    rng, shape = np.random.default_rng(seed), (draws, *inputs.shape)
-    wetter = inputs * rng.gamma(RAIN_NOISE**-2, RAIN_NOISE**2, shape)
-    warmer = inputs + rng.normal(0, TEMPERATURE_NOISE, shape)
-    noisy = np.where(np.array(kinds) == "rain", wetter, warmer)
+    rng, is_rain = np.random.default_rng(seed), np.array(kinds) == "rain"
+    noisy, shape = np.tile(inputs.astype(float), (draws, 1, 1)), (draws, len(inputs))
+    noisy[..., is_rain] *= rng.gamma(RAIN_NOISE**-2, RAIN_NOISE**2, (*shape, is_rain.sum()))
+    noisy[..., ~is_rain] += rng.normal(0, TEMPERATURE_NOISE, (*shape, (~is_rain).sum()))
     return np.maximum(predict(noisy.reshape(-1, len(kinds))), 0).reshape(draws, -1)
 
 
@@ -62,13 +62,12 @@ def input_draws(
 ) -> np.ndarray:
     """Run the model on lags drawn independently from distributions fitted to ``samples``.
 
-    It ignores each month's actual conditions, so the band is the same all year.
+    It ignores each month's actual conditions, so one set of draws serves every month.
     """
-    rng, rows = np.random.default_rng(seed), draws * months
-    inputs = np.empty((rows, len(kinds)))
+    rng, inputs = np.random.default_rng(seed), np.empty((draws, len(kinds)))
     for kind in dict.fromkeys(kinds):
         values, columns = samples[kind][np.isfinite(samples[kind])], np.array(kinds) == kind
-        shape = (rows, int(columns.sum()))
+        shape = (draws, int(columns.sum()))
         if kind != "rain":
             inputs[:, columns] = rng.normal(values.mean(), values.std(), shape)
         elif len(np.unique(values[values > 0])) < 3:
@@ -76,4 +75,4 @@ def input_draws(
         else:
             wet = rng.random(shape) < (values > 0).mean()
             inputs[:, columns] = wet * fit_rainfall(values).rvs(shape, random_state=rng)
-    return np.maximum(predict(inputs), 0).reshape(draws, months)
+    return np.tile(np.maximum(predict(inputs), 0)[:, None], months)

@@ -7,9 +7,26 @@ from typing import Any
 import numpy as np
 from scipy.spatial.distance import cdist
 from sklearn import config_context, svm
+from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.utils import gen_batches
 
 from ombros.errors import RecordError
 from ombros.models.hybrid import Hybrid, validation_start
+
+_ROWS_AT_ONCE = 2048
+
+
+class _GaussianSVR(svm.SVR):
+    """Predicts by matrix products, several times faster than libsvm on Monte Carlo's many rows."""
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        if not len(self.support_):
+            return np.full(len(X), self.intercept_[0])
+        parts = (
+            rbf_kernel(X[rows], self.support_vectors_, gamma=self.gamma) @ self.dual_coef_[0]
+            for rows in gen_batches(len(X), _ROWS_AT_ONCE)
+        )
+        return np.concatenate(list(parts)) + self.intercept_[0]
 
 
 class SVR(Hybrid):
@@ -82,7 +99,7 @@ class SVR(Hybrid):
         with config_context(assume_finite=True, skip_parameter_validation=True):
             best = self._search(cost, [(-2, np.log10(self.largest_c)), (-3, -0.3), (-1, 1)], float)
         self.C_, self.epsilon_, self.width_ = 10.0 ** best.round(2)
-        self.model_ = svm.SVR(C=self.C_, epsilon=self.epsilon_, gamma=1 / (2 * self.width_**2))
+        self.model_ = _GaussianSVR(C=self.C_, epsilon=self.epsilon_, gamma=1 / (2 * self.width_**2))
         self.model_.fit(inputs, target)
 
     def _predict(self, inputs: np.ndarray) -> np.ndarray:
