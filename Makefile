@@ -19,9 +19,9 @@ lint: .venv/lint.installed
 	$(PYTHON) -m venv .venv
 
 .venv/base.installed: pyproject.toml | .venv/pyvenv.cfg
-	$(BIN)/python -m pip install --quiet --editable .
+	$(BIN)/python -m pip install --quiet $(PIP_FLAGS) --editable .
 	touch $@
 
 .venv/%.installed: pyproject.toml | .venv/pyvenv.cfg
-	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	$(BIN)/python -m pip install --quiet $(PIP_FLAGS) --editable ".[$*]"
 	touch $@

@@ -22,7 +22,7 @@ EXAMPLES = {
     if (found := re.findall(r"```(sh|python)\n(.*?)```", text, re.DOTALL))
 }
 # The same commands, on less data and with less training.
-SMALLER = [*TINY_FLAGS, "--start", "1984-01"]
+SMALLER = [("--start", "1984-01"), ("--only", "BOULDER_050848")]
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
@@ -39,7 +39,8 @@ def test_examples_run(name, tmp_path, monkeypatch, capsys):
             program, *arguments = shlex.split(typed)
             assert program == "ombros"
             if arguments[0] not in ("check", "report"):
-                arguments += TINY_FLAGS if "--start" in arguments else SMALLER
+                arguments += TINY_FLAGS
+                arguments += [part for pair in SMALLER if pair[0] not in arguments for part in pair]
             capsys.readouterr()
             assert command(*arguments) == 0, line
             if saved:

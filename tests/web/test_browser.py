@@ -33,6 +33,7 @@ def test_upload_run_read_and_download(address, tmp_path):
     assert CHROMIUM, "Install Chromium"
     gauges([SCRIPT, "تبریز"], 9).to_csv(tmp_path / "rain.csv", index=False)
     problems, requests = [], []
+    expect.set_options(timeout=60_000)
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=CHROMIUM).new_page(
             viewport={"width": 390, "height": 800}

@@ -45,11 +45,12 @@ def killing(victim):
 
 
 def test_killing_a_local_worker_loses_nothing(expected):
-    progress, killed = killing(
-        lambda: next(
-            p.pid for p in psutil.Process().children() if "LokyProcess" in " ".join(p.cmdline())
-        )
-    )
+    def worker():
+        # Other tests may have left children that have ended, and have no command line.
+        children = (p.as_dict(["pid", "cmdline"]) for p in psutil.Process().children())
+        return next(child["pid"] for child in children if "LokyProcess" in str(child["cmdline"]))
+
+    progress, killed = killing(worker)
     assert same(ombros.forecast(TABLE, **OPTIONS | {"jobs": 2}, progress=progress), expected)
     assert killed
 
