@@ -87,6 +87,13 @@ def test_a_short_record_has_the_plain_mean_and_a_range_that_holds(years):
     assert 0.75 < ((later >= forecast["q10"]) & (later <= forecast["q90"])).mean() < 0.87
 
 
+def test_a_typo_in_a_short_record_leaves_the_months_beside_it_usable():
+    table = gauges(1, 3)
+    typed = table.assign(rain=table["rain"].mask(table["date"] == "1981-02", 9000))
+    clean, spoilt = (ombros.forecast(t, jobs=1).forecast["q90"] for t in (table, typed))
+    assert np.allclose(spoilt[[0, 2]], clean[[0, 2]], rtol=0.5)
+
+
 def test_one_huge_value_is_flagged_and_does_not_spoil_other_months(run):
     assert "2009-03" in run.stations.set_index("station").loc["spiked", "oddities"]
     spiked, steady = (rows(run, name)[["mean", "q90"]].to_numpy() for name in ("spiked", "steady"))

@@ -3,6 +3,7 @@
 import json
 
 import numpy as np
+import openpyxl
 import pytest
 from made_up import gauges, values
 
@@ -271,3 +272,33 @@ def test_a_bom_download_gets_its_place_from_the_note_and_skips_prose(tmp_path):
     )
     records = ombros.read(tmp_path)
     assert (values(records), records["lon"].item()) == ({"2001-01": 5.5}, 115.98)
+
+
+RESAVED = {
+    "power": (
+        "-BEGIN HEADER-\nPRECTOTCORR     Precipitation Corrected (mm/day)\n-END HEADER-\n"
+        "PARAMETER,YEAR,JAN,FEB,MAR,APR,MAY,JUN,JUL,AUG,SEP,OCT,NOV,DEC,ANN\n"
+        f"PRECTOTCORR,2001{',2' * 13}\n",
+        730,
+    ),
+    "ghcn": ("".join(f"XX000000001,200102{d:02d},PRCP,25,,,7,0700\n" for d in range(1, 29)), 70),
+    "dwd": ("STATIONS_ID,MESS_DATUM_BEGINN,MX_RS,MO_RR,eor\n3,20010101,9,25,eor\n", 25),
+    "bom": (
+        "Product code,Station number,Year,Month,Day,Rainfall amount (millimetres),Period,Quality\n"
+        + "".join(f"IDCJAC0009,9021,2001,02,{day},6,2,Y\n" for day in range(2, 29, 2)),
+        84,
+    ),
+}
+
+
+@pytest.mark.parametrize("agency", RESAVED)
+def test_an_agency_file_keeps_its_meaning_when_saved_again(read, tmp_path, agency):
+    text, total = RESAVED[agency]
+    book = openpyxl.Workbook()
+    for line in text.splitlines():
+        book.active.append(line.split(","))
+    book.save(tmp_path / "saved.xlsx")
+    copies = [f"\n\n{text}", f"Downloaded in May\n{text}", text + text * (agency != "power")]
+    copies += [text.replace(",", separator) for separator in ";\t"]
+    totals = [read(copy)["rain"].sum() for copy in copies]
+    assert np.allclose([*totals, ombros.read(tmp_path / "saved.xlsx")["rain"].sum()], total)

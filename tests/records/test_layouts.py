@@ -147,6 +147,11 @@ def test_the_label_that_tells_places_apart_names_the_stations(read, header, rows
     assert read(f"{header},date,rain\n{body}")["station"].values.tolist() == stations
 
 
+def test_codes_that_look_like_dates_are_stations_beside_a_date(read):
+    text = "date,05-1528,05-2281\n2000-01,1,2\n2000-02,3,4\nTemperature was not measured\n"
+    assert read(text)["station"].values.tolist() == ["05-1528", "05-2281"]
+
+
 def test_rows_of_places_under_the_names(read):
     records = read("ID,A,B\nLON,10,11\nLAT,20,21\n200001,1,2\n200002,3,4\n")
     assert_allclose([records["lon"], records["lat"]], [[10, 11], [20, 21]])

@@ -14,7 +14,10 @@ INCH, FEBRUARY_DAYS = 25.4, 29
         *((text, INCH) for text in ("Lluvia (pulgadas)", "Rain (total) (in)")),
         *((text, 0.1) for text in ("Rain (mm*10)", "Rain in 0.1 mm", "rain_0.1mm")),
         *((text, FEBRUARY_DAYS) for text in ("Pluie (mm/jour)", "pr (mm d⁻¹)", "precip_mmday")),
-        *((text, 1) for text in ("Rain in mm", "Rainfall in Oxford", "Rain (Oxford)")),
+        *(
+            (text, 1)
+            for text in ("Rain in mm", "Rainfall in Oxford", "Rain at Five Points", "Rain (Oxford)")
+        ),
         ("Rain/cm", 10),
         ("Rain (points)", 0.254),
     ],
@@ -35,6 +38,7 @@ def test_the_unit_in_a_heading(read, heading, millimetres):
         ("A wet day has over 0.01 inch", 1),
         ("Gauge rim 30 cm above the ground", 1),
         ("Snow depth in cm", 1),
+        ("Inch Strand, Kerry", 1),
     ],
 )
 def test_a_title_or_footnote_gives_a_unit_but_an_amount_does_not(read, line, millimetres):
@@ -45,7 +49,10 @@ def test_a_title_or_footnote_gives_a_unit_but_an_amount_does_not(read, line, mil
 
 @pytest.mark.parametrize(
     ("names", "millimetres"),
-    [("A_in,B_in", INCH), ("A inches,B inches", INCH), ("A (cm),B", 10), ("Site M,Site N", 1)],
+    [
+        *(("A_in,B_in", INCH), ("A inches,B inches", INCH), ("A (cm),B", 10)),
+        *(("Gary IN,Muncie IN", 1), ("Five Points,Two Points", 1), ("1 M,2 M", 1)),
+    ],
 )
 def test_the_unit_after_the_names_of_stations(read, names, millimetres):
     assert values(read(f"date,{names}\n2000-02,1,1\n")) == {"2000-02": millimetres}

@@ -7,9 +7,16 @@ from ombros import gaps
 from ombros.gaps import filled, ratio
 from ombros.scores.probabilistic import LEVELS
 
+_MOST_TIMES_THE_RECORD = 2.5
 
-def _with_neighbours(monthly: np.ndarray) -> np.ndarray:
-    return monthly + np.roll(monthly, 1, axis=-1) + np.roll(monthly, -1, axis=-1)
+
+def _ordinary(monthly: np.ndarray) -> np.ndarray:
+    """No month far above the upper quartile, so that one typo cannot widen its neighbours."""
+    return np.minimum(monthly, 2 * filled(gaps.quantiles(monthly, [0.75])))
+
+
+def _neighbours(monthly: np.ndarray) -> np.ndarray:
+    return np.roll(monthly, 1, axis=-1) + np.roll(monthly, -1, axis=-1)
 
 
 def predictive_quantiles(sample: np.ndarray, length: int, amount: bool) -> np.ndarray:
@@ -23,11 +30,15 @@ def predictive_quantiles(sample: np.ndarray, length: int, amount: bool) -> np.nd
     years, centre = np.isfinite(values).sum(axis=-1), gaps.mean(values)
     squares = filled((values - centre[..., None]) ** 2).sum(axis=-1)
     # Neighbouring totals share all but one of their months.
-    steps = length * (centre - np.roll(centre, 1, axis=-1)) ** 2 / 2
+    steps = _ordinary(length * (centre - np.roll(centre, 1, axis=-1)) ** 2 / 2)
     nearby = gaps.mean(np.stack([np.roll(steps, shift, axis=-1) for shift in (1, 0, -1, -2)]), 0)
-    freedom = _with_neighbours(np.maximum(years - 1, 0)) + 1
-    variance = (_with_neighbours(squares) + filled(nearby) * years) / freedom
+    own = np.maximum(years - 1, 0)
+    freedom = own + _neighbours(own) + 1
+    variance = (squares + _neighbours(_ordinary(squares)) + filled(nearby) * years) / freedom
     # The steps are four, so a single year's range need not have the tails of one degree.
     reach = stats.t.ppf(LEVELS, freedom[..., None] + 3)
     quantiles = centre[..., None] + reach * np.sqrt(variance * (1 + ratio(1, years)))[..., None]
-    return np.maximum(quantiles, 0) ** 2 if amount else quantiles
+    if not amount:
+        return quantiles
+    record = filled(sample).max(axis=(1, 2), initial=0, keepdims=True)
+    return np.minimum(np.maximum(quantiles, 0) ** 2, _MOST_TIMES_THE_RECORD * record)

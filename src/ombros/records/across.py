@@ -66,7 +66,8 @@ def months_years_or_dates(table: Table) -> Across | None:
         return Across("month", {position: str(month + 1) for position, month in calendar.items()})
     if "year" in timed and timed <= {"year", "day"} and (numbered := _numbered(names, 12)):
         return Across("month", numbered[1])
-    if not timed and (dated := {i: name for i, name in enumerate(names) if dates.is_date(name)}):
+    dated = {i: name for i, name in enumerate(names) if dates.is_date(name)}
+    if dated and not timed and not dates.holds_dates(table.columns[0]):
         return Across("date", dated)
     years = {i: name for i, name in enumerate(names) if dates.is_year(name)}
     if years and timed <= {"month", "day"} and any(map(_holds_months, table.columns[:4])):

@@ -8,7 +8,7 @@ import numpy as np
 
 from ombros.errors import RecordError
 from ombros.records import dates, headings, month_names, units
-from ombros.records.table import NotATableError, Table
+from ombros.records.table import NotATableError, Table, fold
 
 _SEARCHED_ROWS = 150
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d[\d.,]*(e[-+]?\d+)?", re.IGNORECASE)
@@ -38,7 +38,7 @@ def _is_run_of_dates(cells: list[str]) -> bool:
 def with_header(
     raw: Table, is_header: Callable[[list[str]], bool] = _names_time, needs: str = "a date column"
 ) -> Table:
-    """Name the columns after the header, and keep the rows below it that hold anything."""
+    """Name the columns after the header, and keep the other rows below it that hold anything."""
     rows = [raw.row(row) for row in range(min(len(raw), _SEARCHED_ROWS))]
     at = _header_row(raw, rows, is_header, needs)
     names, start = list(rows[at]), at + 1
@@ -50,6 +50,7 @@ def with_header(
         start += 1
     filled = np.logical_or.reduce([~column.blank for column in raw.columns])
     filled[:start] = False
+    filled &= ~_repeats(raw, at)
     if not filled.any():
         raise RecordError(f"{raw.label} has a header but no data rows. Save or download it again.")
     body = raw.take(filled)
@@ -76,6 +77,14 @@ def with_header(
     return replace(body, columns=tuple(kept), title=title)
 
 
+def _repeats(raw: Table, header: int) -> np.ndarray:
+    """The rows that equal the header, as where files were joined or pages printed."""
+    repeats = np.ones(len(raw), bool)
+    for column in raw.columns:
+        repeats &= column.codes == column.codes[header]
+    return repeats
+
+
 def _measures(heading: str) -> bool:
     return headings.role(heading) not in (*headings.TIME_ROLES, *headings.NAME_ROLES)
 
@@ -85,6 +94,10 @@ def _header_row(
 ) -> int:
     filled = [[cell for cell in row if cell] for row in rows]
     dated = [any(dates.is_date(cell) for cell in cells[:40] + cells[-5:]) for cells in filled]
+    for row, cells in enumerate(filled):
+        # The codes of stations, such as 05-2281, may look like dates.
+        if len(cells) > 2 and fold(cells[0]) in ("date", "year", "month", "time"):
+            dated[row] = False
     candidates = [
         row
         for row, cells in enumerate(filled)

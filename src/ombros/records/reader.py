@@ -153,7 +153,8 @@ class _Loader:
             raw_tables, errors = [], [error]
         for raw in raw_tables:
             try:
-                yield read_table(with_header(raw), self.settings)
+                agency = formats.read_resaved(source, raw, self.settings)
+                yield agency or read_table(with_header(raw), self.settings)
                 found += 1
             except NotATableError as error:
                 errors.append(error)

@@ -27,9 +27,9 @@ def sheets(source: Source) -> list[Table]:
     return list(_workbook(source)) if source.is_workbook else [text_sheet(source)]
 
 
-def text_sheet(source: Source, separator: str | None = None) -> Table:
+def text_sheet(source: Source) -> Table:
     """Split delimited text into cells."""
-    separator = separator or _separator(source)
+    separator = _separator(source)
     spaced = separator == " "
     counts = [len(line.split()) if spaced else line.count(separator) + 1 for line in source.head]
     limits.check(source.label, max(counts), limits.MOST_COLUMNS, "columns")
@@ -75,6 +75,13 @@ def frame_table(frame: pd.DataFrame | pd.Series) -> Table:
         replace(column, name=name) for column, name in zip(table.columns, names, strict=True)
     )
     return replace(table, columns=tuple(columns))
+
+
+def as_csv(raw: Table) -> str:
+    """A raw table as comma-separated text, line for line."""
+    cells = pd.DataFrame({i: column.texts[column.codes] for i, column in enumerate(raw.columns)})
+    text = cells.to_csv(index=False, header=False, lineterminator="\n")
+    return re.sub(r"(?m)^,+$", "", text)
 
 
 def _raw(label: str, name: str, cells: pd.DataFrame) -> Table:

@@ -89,8 +89,15 @@ class Source:
 
     @cached_property
     def head(self) -> list[str]:
-        """The first lines, by which formats are recognised."""
-        return self.text[:500_000].split("\n", 200)[:200]
+        """The first lines that hold anything, by which formats are recognised."""
+        lines = self.text[:500_000].lstrip("\n").split("\n", 400)[:400]
+        return [line for line in lines if line.strip()][:200]
+
+    def rewritten(self, text: str) -> "Source":
+        """The same file, as if it held this text."""
+        copy = Source(self.label, b"", self.named)
+        copy.text = text
+        return copy
 
     @property
     def is_netcdf(self) -> bool:

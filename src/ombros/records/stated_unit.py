@@ -18,7 +18,8 @@ def unit_of(
 ) -> Unit:
     """The unit of a column. The file's own word outranks the option."""
     table = dated.table
-    stated = _in_units_column(table) or in_heading or in_title(table.title)
+    around = "\n".join([table.title, *dated.footnotes])
+    stated = _in_units_column(table) or in_heading or in_title(around)
     asked = units.require(given, "--units") if given else None
     is_rate = stated is not None and stated.per_day
     if dated.day is None and not is_rate and _DAILY_MEAN.search(fold(column.name)):

@@ -21,7 +21,7 @@ class Timeline:
     Attributes
     ----------
     table
-        Those rows, without the columns that gave the time. Footnotes have joined its title.
+        Those rows, without the columns that gave the time.
     rows
         Their positions in the table that was given.
     month, day
@@ -29,39 +29,29 @@ class Timeline:
     across
         What the headings gave, if the time ran across the page: "month", "day", "year" or "date".
         The table then has a row for each cell, and those cells as its last column.
+    footnotes
+        The text of the rows that had no date.
     """
 
     table: Table
     rows: np.ndarray
     month: np.ndarray
     day: np.ndarray | None
-    across: str = ""
+    across: str
+    footnotes: list[str]
 
 
 def timeline(table: Table, settings: Settings, notes: list[str]) -> Timeline:
     """Date the values. Summary rows and footnotes are left out, with a note."""
-    rows = np.flatnonzero(~_repeats_header(table))
-    if len(rows) < len(table):
-        notes.append(f"{table.label}: skipped {len(table) - len(rows)} repeats of the header.")
-        table = table.take(rows)
     spread = across.months_years_or_dates(table)
     if spread is None:
         parts = date_parts(table, settings)
         spread = None if settings.wide or parts.day.max() > 1 else across.days(table)
-    if spread is not None:
-        table, former = spread.unfold(across.with_time_named(table, spread.part))
-        rows, parts = rows[former], date_parts(table, settings)
-    dated = _dated(table, parts, settings, notes, spread.part if spread else "")
+    if spread is None:
+        return _dated(table, parts, settings, notes, "")
+    table, rows = spread.unfold(across.with_time_named(table, spread.part))
+    dated = _dated(table, date_parts(table, settings), settings, notes, spread.part)
     return replace(dated, rows=rows[dated.rows])
-
-
-def _repeats_header(table: Table) -> np.ndarray:
-    repeats = np.ones(len(table), bool)
-    for column in table.columns:
-        repeats &= (column.texts == column.name)[column.codes]
-        if not repeats.any():
-            break
-    return repeats
 
 
 def _dated(
@@ -74,20 +64,19 @@ def _dated(
         kept & ((parts.month < 1) | (parts.month > 12)), "is not in a month from 1 to 12."
     )
     month = np.where(kept, parts.year * 12 + parts.month - 1, parts.year.max() * 12)
-    rest = replace(_without_time(table, parts), title="\n".join([table.title, *footnotes]))
-    days = _days_in(month)
-    impossible = kept & ((day > days) | (day < 0))
+    rest = _without_time(table, parts)
+    impossible = kept & ((day > _days_in(month)) | (day < 0))
     if impossible.any():
         _refuse_values(rest.take(impossible), parts, impossible, settings, across)
         kept &= ~impossible
     if not kept.all():
         rest, month, day = rest.take(kept), month[kept], day[kept]
     if _is_monthly(day):
-        return Timeline(rest, np.flatnonzero(kept), month, None, across)
+        return Timeline(rest, np.flatnonzero(kept), month, None, across, footnotes)
     parts.columns[-1].take(kept).refuse(
         day == 0, "has no day, but other rows do. Use one kind per file."
     )
-    return Timeline(rest, np.flatnonzero(kept), month, day, across)
+    return Timeline(rest, np.flatnonzero(kept), month, day, across, footnotes)
 
 
 def _is_monthly(day: np.ndarray) -> bool:

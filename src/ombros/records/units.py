@@ -29,12 +29,14 @@ _PER_DAY = {
 # In a sentence, a depth after a number is an amount, unless it is given as the unit: "in 0.1 mm".
 _IN_SENTENCE = re.compile(
     rf"(?:(?:\bin|\bunits?:?|[(\[]) ?({_TENTHS}|{_HUNDREDTHS})"
-    rf"|(?<![\d.\w/-])(?<!\d )({_MM}|cm|centimet\w+|{_INCHES}|(?<=\()in(?=\.?\))))"
+    rf"|(?<![\d.\w/-])(?<!\d )({_MM}|cm|centimet\w+|(?!inch \w)(?:{_INCHES})|(?<=\()in(?=\.?\))))"
     r"((?:/| per )(?:day|month))?(?![-/\w])"
 )
 _TEMPERATURE = re.compile(
     r"(?:°|º|deg(?:rees?)?[ _]?)?([cfk])(?:elsius|ahrenheit|elvin)?", re.IGNORECASE
 )
+# A place may be called Inch or Five Points, or lie in "IN".
+_AFTER_A_NAME = re.compile(r"\w[\s_(\[-]+(in|(?i:inches|cm|mm(?:[/_ ]?day)?))[.)\]]*$")
 _BRACKETS = re.compile(r"[(\[]([^)\]]*)[)\]]")
 
 
@@ -116,17 +118,16 @@ def _in_words(heading: str) -> Unit | None:
         for start in range(len(words) - length + 1):
             run = " ".join(words[start : start + length])
             last = start + length == len(words)
-            if (last or len(run) > 3 or run.lower() in ("mm", "cm")) and (unit := parse(run)):
+            is_word = run.lower() == "points" or (run.lower() in ("in", "ins", "m") and not last)
+            if not is_word and (unit := parse(run)):
                 return unit
     return None
 
 
 def shared(headings: list[str]) -> Unit | None:
-    """The unit that several headings all end in, as in ``Oxford_in`` and ``Leeds_in``."""
-    found = {_in_words(heading) for heading in headings}
-    unit = found.pop() if len(found) == 1 else None
-    # One station's name may well end in "m" or "in".
-    return unit if unit and (len(headings) > 1 or len(unit.name) > 2 or unit.name == "cm") else None
+    """The unit that follows the name in every heading, as in ``Oxford_in`` and ``Leeds_in``."""
+    endings = {found[1] if (found := _AFTER_A_NAME.search(text)) else "" for text in headings}
+    return parse(endings.pop()) if len(endings) == 1 else None
 
 
 def in_sentence(text: str) -> list[Unit]:

@@ -22,9 +22,9 @@ _NOTE = re.compile(
 
 
 def recognise(source: Source) -> bool:
-    return bool(_NOTE.search(source.text[:100_000])) or (
-        fold(source.head[0]).startswith("product code") and "IDCJ" in "".join(source.head[1:3])
-    )
+    heading, rows = fold(source.head[0]), fold("".join(source.head[1:3]))
+    is_table = heading.startswith("product code") and "idcj" in rows
+    return is_table or bool(_NOTE.search(source.text[:100_000]))
 
 
 def read(source: Source, settings: Settings) -> Contents:
@@ -34,13 +34,13 @@ def read(source: Source, settings: Settings) -> Contents:
     table = with_header(text_sheet(source))
     product, station, *rest = table.columns
     product.refuse(
-        ~product.map(_PRODUCTS.__contains__, bool),
+        product.map(lambda code: code.upper() not in _PRODUCTS, bool),
         "is not one of the Bureau's rainfall products. Download IDCJAC0001 or IDCJAC0009.",
     )
-    period = next((column for column in rest if column.name.startswith("Period")), None)
+    period = next((column for column in rest if fold(column.name).startswith("period")), None)
     kept = (replace(station, name="station"), *(column for column in rest if column is not period))
     contents = read_table(
-        replace(table, columns=kept), settings, format=_PRODUCTS[product[0]], unit="mm"
+        replace(table, columns=kept), settings, format=_PRODUCTS[product[0].upper()], unit="mm"
     )
     for rain in contents.rain:
         if (quality := table.get("Quality")) is not None:

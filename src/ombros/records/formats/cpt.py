@@ -37,7 +37,8 @@ def read(source: Source, settings: Settings) -> Contents:
     if [str(len(data)), *map(str, counts)] != [tags["nrow"], tags.get("ncol")]:
         raise RecordError(
             f"{source.label} should have {tags['nrow']} rows of {tags.get('ncol')} stations, but "
-            "does not. It is truncated, or has several fields: export the rainfall alone."
+            "does not. It is truncated, has lost its tabs, or has several fields: export the "
+            "rainfall alone."
         )
     stated = (
         (float(tags["missing"]),) if re.fullmatch(r"-?\d[\d.]*", tags.get("missing", "")) else ()

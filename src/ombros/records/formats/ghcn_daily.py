@@ -25,7 +25,7 @@ _LINE_LENGTH = 21 + 31 * 8
 
 
 def recognise(source: Source) -> bool:
-    return any(_FIXED.match(line) or _CSV.match(line) for line in source.head[:2])
+    return bool(_FIXED.match(source.head[0]) or _CSV.match(source.head[0]))
 
 
 def read(source: Source, settings: Settings) -> Contents:

@@ -18,7 +18,7 @@ def psl(source: Source) -> Table | None:
     if len(years) != 2 or not all(year.isdecimal() and len(year) == 4 for year in years):
         return None
     lines = [(number, line.split()) for number, line in enumerate(source.text.split("\n"), 1)]
-    lines = [(number, cells) for number, cells in lines[1:] if cells]
+    lines = [(number, cells) for number, cells in lines if cells][1:]
     rows = [
         (number, cells)
         for number, cells in lines
@@ -40,8 +40,8 @@ def oni(source: Source) -> Table | None:
     if header[:2] != ["SEAS", "YR"] or header[-1] != "ANOM":
         return None
     rows = []
-    for number, line in enumerate(source.text.split("\n")[1:], 2):
-        if cells := line.split():
+    for number, line in enumerate(source.text.split("\n"), 1):
+        if (cells := line.split()) and cells != header:
             if len(cells) != len(header) or cells[0] not in _CENTRE:
                 raise RecordError(f"{source.label}, line {number} is truncated or names no season.")
             rows.append((number, [cells[1], _CENTRE[cells[0]], cells[-1]]))

@@ -36,7 +36,7 @@ def read(source: Source, settings: Settings) -> Contents:
             rows.append((number, [cells.get(name, _EMPTY)[0] for name in _KEPT]))
             estimated.append(cells.get("rain", _EMPTY)[1] == "*")
             provisional.append("provisional" in line.lower())
-    name = re.split(r"\s{2,}|/", lines[0].strip())[0] if at else source.stem
+    name = "" if _HEADER.match(source.head[0]) else re.split(r"\s{2,}|/", source.head[0].strip())[0]
     table = Table.of(source.label, name or source.stem, _KEPT, rows)
     contents = read_table(table, settings, format="Met Office station data", unit="mm")
     rain = contents.rain[0]

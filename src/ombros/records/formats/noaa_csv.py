@@ -24,8 +24,9 @@ _GHCN_ID = re.compile(r"\b[A-Z]{2}[A-Z\d]{3}[A-Z\d-]{2}\d{4}\b")
 
 
 def recognise(source: Source) -> bool:
-    header = set(re.findall(r"\w+", source.head[0]))
-    marked = header & {"PRCP_ATTRIBUTES", "FRSHTT"} or _GHCN_ID.search("".join(source.head[1:2]))
+    header = set(re.findall(r"\w+", source.head[0].upper()))
+    first_row = "".join(source.head[1:2]).upper()
+    marked = header & {"PRCP_ATTRIBUTES", "FRSHTT"} or _GHCN_ID.search(first_row)
     return {"STATION", "DATE", "PRCP"} <= header and bool(marked)
 
 

@@ -19,12 +19,13 @@ from ombros.settings import Settings
 _RAIN = ("PRECTOTCORR_SUM", "PRECTOTCORR", "PRECTOT", "IMERG_PRECTOT")  # The first found is used.
 _DAILY_COLUMNS = {"station": "station", "lat": "LAT", "lon": "LON"}
 _DAILY_COLUMNS |= {"year": "YEAR", "month": "MO", "day": "DY", "doy": "DOY"}
+_JSON = re.compile(r'NASA/POWER|"properties":\s*\{\s*"parameter"')
 _FORMAT = "NASA POWER (gridded model data, not a gauge)"
 
 
 def recognise(source: Source) -> bool:
-    is_json = source.head[0].startswith("{") and "NASA/POWER" in source.text
-    return is_json or source.head[0].lstrip('"').startswith("-BEGIN HEADER-")
+    is_json = source.head[0].startswith("{") and bool(_JSON.search(source.text))
+    return is_json or "-BEGIN HEADER-" in source.head[0]
 
 
 def read(source: Source, settings: Settings) -> Contents:
@@ -33,7 +34,7 @@ def read(source: Source, settings: Settings) -> Contents:
     header = source.text.partition("-END HEADER-")[0]
     if "climatolog" in header.lower():
         raise RecordError(f"{source.label} is a climatology, not a series. Order monthly data.")
-    table = _with_cell_names(with_header(text_sheet(source, ","), lambda cells: "YEAR" in cells))
+    table = _with_cell_names(with_header(text_sheet(source), lambda cells: "YEAR" in cells))
     if fill := re.search(r"missing.*?(-\d+)", header):
         settings = settings.model_copy(update={"missing": (*settings.missing, float(fill[1]))})
     stated = dict(re.findall(r"^(\w+) .*\((.*)\)[ ,]*$", header, re.MULTILINE))
