@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from ombros.records.table import Column, fold
 
 UNREAD = -1
 _ISO = re.compile(r"(\d{4})-(\d\d)(?:-(\d\d))?")
+_YEAR_LAST = re.compile(r"(\d\d?)[./-](\d\d?)[./-](\d{4})")
 _CLOCK = re.compile(r"[T ,]+\d{1,2}:\d\d.*$")
 _COMPACT = re.compile(r"(\d{4})(\d\d)(?:(\d\d)(?:\d\d){0,3})?(?:\.0)?")
 _DOTTED = re.compile(r"\d{4}\.(0[1-9]|1[0-2])|(0?[1-9]|1[0-2])\.\d{4}")
@@ -19,8 +20,7 @@ _FILLERS = {"de", "del", "of", "st", "nd", "rd", "th", "er", "m", "年", "月", 
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class _Spelled:
+class _Spelled(NamedTuple):
     """A date whose month may still be a word, or may still trade places with the day."""
 
     year: int = UNREAD
@@ -33,6 +33,8 @@ class _Spelled:
 def _spell(text: str) -> _Spelled:
     if found := _ISO.fullmatch(text) or _COMPACT.fullmatch(text):
         return _Spelled(int(found[1]), int(found[2]), int(found[3] or 0))
+    if found := _YEAR_LAST.fullmatch(text):
+        return _Spelled(int(found[3]), int(found[1]), int(found[2]), unordered=True)
     bare = _WEEKDAY.sub("", _CLOCK.sub("", unicodedata.normalize("NFKC", text[:60])))
     if bare != text and _COMPACT.fullmatch(bare):
         return _spell(bare)

@@ -1,5 +1,6 @@
 """Cells to numbers: decimal marks, missing codes and traces."""
 
+import contextlib
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -17,6 +18,7 @@ _WITH_MARK = {
     "point": re.compile(r"[-+]?([1-9]\d{0,2}([, ']\d{3})+|\d*)(\.\d*)?(e[-+]?\d+)?"),
     "comma": re.compile(r"[-+]?([1-9]\d{0,2}([. ']\d{3})+|\d*)(,\d*)?(e[-+]?\d+)?"),
 }
+_BATCH = 256
 _TRACE, _TEXT, _AMBIGUOUS = 1, 2, 3
 
 
@@ -62,7 +64,8 @@ def decimal_mark(columns: Sequence[Column], separator: str, declared: str | None
 
 def parse(column: Column, mark: str | None = "plain") -> Numbers:
     """Read a column. Missing words become NaN; missing codes are left to the caller."""
-    parsed = np.array([_parse(text, mark) for text in column.texts])
+    batches = np.array_split(column.texts, len(column.texts) // _BATCH + 1)
+    parsed = np.concatenate([_parse_batch(texts, mark) for texts in batches])
     kind = parsed[:, 1].astype(np.int8)[column.codes]
     column.refuse(
         kind == _AMBIGUOUS,
@@ -86,6 +89,14 @@ def without_codes(values: np.ndarray, declared: Sequence[float] = ()) -> np.ndar
     rest = values[~coded & ~np.isnan(values)]
     floor = rest.min() - np.ptp(rest) / 2 if rest.size else np.inf
     return np.where(coded & (values < floor), np.nan, values)
+
+
+def _parse_batch(texts: np.ndarray, mark: str | None) -> np.ndarray:
+    """Each text's value and kind. Most batches hold only plain numbers, which NumPy reads."""
+    if mark == "plain":
+        with contextlib.suppress(ValueError):
+            return np.column_stack([texts.astype(float), np.zeros(len(texts))])
+    return np.array([_parse(text, mark) for text in texts])
 
 
 def _parse(text: str, mark: str | None) -> tuple[float, int]:

@@ -40,7 +40,7 @@ def text_sheet(source: Source) -> Table:
             sep=r"\s+" if spaced else separator,
             names=range(max(counts)),
             index_col=False,
-            dtype=object,
+            dtype=_storage(source, separator, max(counts)),
             na_filter=False,
             skip_blank_lines=False,
             skipinitialspace=True,
@@ -58,6 +58,17 @@ def text_sheet(source: Source) -> Table:
         ) from None
     _refuse_cut_last_line(source, separator)
     return replace(_raw(source.label, source.stem, cells), separator=separator)
+
+
+def _storage(source: Source, separator: str, columns: int) -> dict[int, object]:
+    """The quickest type to read each column as. Categories suit few distinct cells in many rows."""
+    types: dict[int, object] = dict.fromkeys(range(columns), object)
+    sample = [line.split(separator)[:columns] for line in source.head[20:] if columns <= 16]
+    for index, cells in enumerate(zip(*sample, strict=False)):
+        distinct, short = len(set(cells)), max(map(len, cells)) <= 6
+        if distinct <= 3 or (short and distinct < 0.75 * len(cells)):
+            types[index] = "category"
+    return types
 
 
 def frame_table(frame: pd.DataFrame | pd.Series) -> Table:

@@ -85,7 +85,9 @@ class Source:
         text = self.data.decode(found["encoding"], errors="replace")
         if not text or text.isspace():
             raise NotATableError(f"{self.label} is empty. Save or download it again.")
-        return text.replace("\r\n", "\n").replace("\r", "\n").replace("\x00", "")
+        if "\r" in text:
+            text = text.replace("\r\n", "\n").replace("\r", "\n")
+        return text.replace("\x00", "")
 
     @cached_property
     def head(self) -> list[str]:
