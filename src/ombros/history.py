@@ -8,6 +8,8 @@ import numpy as np
 from ombros.errors import RecordError
 from ombros.variables import Variable
 
+CARRIED_MONTHS = 2  # A predictor that is a month or two late still says much.
+
 
 def _sealed(array: np.ndarray) -> np.ndarray:
     # A copy, because a view's base would still hold the later months.

@@ -8,7 +8,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from made_up import TINY, command, gauges, places
+from made_up import TINY, command, gauges, index, places
 from matplotlib.figure import Figure
 from numpy.testing import assert_allclose
 
@@ -151,3 +151,12 @@ def test_editing_a_table_leaves_the_run_as_it_was(run):
 def test_a_lead_that_was_not_run_is_refused(run, plot):
     with pytest.raises(ombros.SettingsError, match="leads 1 to"):
         plot(run, lead=0, ax=Figure().subplots())
+
+
+def test_inputs_that_stop_short_of_the_forecast_are_named():
+    table, options = gauges(1, 9), {"method": "linear", "leads": 2, "jobs": 1}
+    ahead = index(10).rename(columns={"enso": "model"})
+    said = repr(ombros.forecast(table, predictors=index(8), known_ahead=ahead[:109], **options))
+    assert "'enso' ends in December 1987; 'model' has no value for February 1989." in said
+    timely = ombros.forecast(table, predictors=index(9)[:-2], known_ahead=ahead, **options)
+    assert "not in this forecast" not in repr(timely)

@@ -12,7 +12,7 @@ from scipy.signal import lfilter
 
 from ombros import gaps
 from ombros.gaps import filled, ratio
-from ombros.history import History
+from ombros.history import CARRIED_MONTHS, History
 from ombros.inputs.cycle import FEWEST_YEARS, running_cycle, without_spikes
 from ombros.inputs.decomposition import COLUMNS, eemd_inputs
 from ombros.seeds import derive_seed
@@ -76,7 +76,7 @@ def _index_anomalies(series: np.ndarray) -> np.ndarray:
     anomalies = np.clip(
         anomalies - _fading_sum(filled(anomalies), TREND_HALF_LIFE) / (seen + 24), -3, 3
     )
-    for _ in range(2):  # An index that is a month or two late still says much.
+    for _ in range(CARRIED_MONTHS):
         anomalies = filled(anomalies, 0.8 * gaps.shifted(anomalies, 1))
     return anomalies
 

@@ -1,6 +1,7 @@
 """Series that inform a forecast: those observed up to the origin, and those known ahead."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,7 @@ import xarray as xr
 
 from ombros import months
 from ombros.errors import RecordError, SettingsError
+from ombros.history import CARRIED_MONTHS
 from ombros.records import completeness, headings, numbers, places
 from ombros.records.dataset import axis_of, names_of
 from ombros.records.header import is_number
@@ -132,6 +134,19 @@ def known_ahead_of(records: xr.Dataset) -> dict[str, xr.DataArray]:
     return {
         data.attrs["long_name"]: data for data in records.data_vars.values() if "lead" in data.dims
     }
+
+
+def lapses(records: xr.Dataset, leads: int) -> Iterator[str]:
+    """The inputs that served the hindcasts, but do not reach the forecast itself."""
+    origin = int(axis_of(records)[-1])
+    for series in records.get("predictors", ()):
+        known = axis_of(records)[series.notnull().values]
+        if len(known) and known[-1] + series["delay"].item() < origin - CARRIED_MONTHS:
+            yield f"'{series['predictor'].item()}' ends in {months.spoken(known[-1])}"
+    for name, series in known_ahead_of(records).items():
+        given = series.isel(lead=slice(leads)).notnull().any("station").values
+        if lacking := [origin + lead for lead in LEADS[:leads][given.any(axis=1) & ~given[:, -1]]]:
+            yield f"'{name}' has no value for {', '.join(map(months.spoken, lacking))}"
 
 
 def _numeric(rows: Timeline) -> list[Column]:

@@ -31,7 +31,7 @@ def opening(run: Results) -> Opening:
     if run.kind == "compare":
         return Opening(sentences.ranking(run), [], [sentences.coverage(run)])
     cards = [sentences.outlook(run, int(lead)) for lead in run.dataset["lead"].values[:3]]
-    return Opening(sentences.verdict(run), cards, [sentences.coverage(run)])
+    return Opening(sentences.verdict(run), cards, [sentences.lapses(run), sentences.coverage(run)])
 
 
 def summary_table(run: Results) -> pd.DataFrame:

@@ -10,6 +10,7 @@ from ombros import gaps, months
 from ombros.formatting import amount, percent, skill
 from ombros.plots.style import tercile_words
 from ombros.records.cells import is_grid
+from ombros.records.dataset import listed
 from ombros.report.page import Card, Verdict
 from ombros.results import Results
 from ombros.scores.bootstrap import VERDICTS
@@ -140,14 +141,14 @@ def ranking(run: Results) -> Verdict:
     if scores["crpss"].isna().all():
         return verdict(run)
     better = ", ".join(scores.index[scores["verdict"] == "better"])
-    listed = f"Clearly better than both plain and smoothed climatology: {better or 'none'}."
+    winners = f"Clearly better than both plain and smoothed climatology: {better or 'none'}."
     return Verdict(
         "better" if better else "",
         (
             f"One month ahead, “{scores.index[0]}” leads, with a skill of "
             f"{skill(scores['crpss'].iloc[0])} over climatology."
         ),
-        " ".join([listed, *_suspicion(run, scores["crpss"].iloc[0])]),
+        " ".join([winners, *_suspicion(run, scores["crpss"].iloc[0])]),
     )
 
 
@@ -160,9 +161,16 @@ def ingredients(run: Results) -> str:
     ):
         shares = pd.Series(gaps.mean(values.values, axis=0), names.values)
         shown = shares[shares >= 0.005].sort_values(ascending=False)
-        if listed := ", ".join(f"{name} {percent(share)}" for name, share in shown.items()):
-            parts.append(f"{opening}: {listed}.")
+        if named := ", ".join(f"{name} {percent(share)}" for name, share in shown.items()):
+            parts.append(f"{opening}: {named}.")
     return " ".join(parts)
+
+
+def lapses(run: Results) -> str:
+    """The inputs that the past forecasts had and this one lacks."""
+    if not (lapsed := listed(run.dataset, "lapses")):
+        return ""
+    return f"{'; '.join(lapsed)}. Any skill that came from such an input is not in this forecast."
 
 
 def coverage(run: Results) -> str:
@@ -173,5 +181,5 @@ def coverage(run: Results) -> str:
         "closed": "closed (not forecast)",
         "failed": "failed",
     }
-    listed = ", ".join(f"{count:,} {fates[status]}" for status, count in counts.items())
-    return f"Of {places(run, run.dataset.sizes['station'])}: {listed}." if listed else ""
+    counted = ", ".join(f"{count:,} {fates[status]}" for status, count in counts.items())
+    return f"Of {places(run, run.dataset.sizes['station'])}: {counted}." if counted else ""

@@ -16,6 +16,8 @@ from ombros.climate.drought_index import SCALES
 from ombros.errors import RunError, SettingsError
 from ombros.forecasting import methods as named
 from ombros.forecasting.learners import Training
+from ombros.records.dataset import with_listed
+from ombros.records.predictors import lapses
 from ombros.results import store
 from ombros.scores import LEVELS
 from ombros.settings import Settings
@@ -64,6 +66,7 @@ def write_outlook(
 
     path = work / "results.nc"
     frame = station_frame(kind, network, settings).assign_coords(_coordinates(passes))
+    frame = with_listed(frame, lapses=list(lapses(records, settings.leads)))
     store.create(path, frame.assign_attrs(test_from=months.label(scoring.first_target)), tables)
     unit = {"units": network.variable.units}
     described = {
