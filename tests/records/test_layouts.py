@@ -147,6 +147,14 @@ def test_the_label_that_tells_places_apart_names_the_stations(read, header, rows
     assert read(f"{header},date,rain\n{body}")["station"].values.tolist() == stations
 
 
+@pytest.mark.parametrize("codes", ["ABABA", ["", "E", "", "", "E"]])
+@pytest.mark.parametrize("name", ["", "Mill"])
+def test_a_quality_code_does_not_split_a_station(read, codes, name):
+    table = pd.DataFrame({"date": [f"2000-0{m}" for m in range(1, 6)], "rain": 1, "Code": [*codes]})
+    table = table.assign(name=name) if name else table
+    assert read(table.to_csv(index=False))["station"].values.tolist() == [name or "gauge"]
+
+
 def test_codes_that_look_like_dates_are_stations_beside_a_date(read):
     text = "date,05-1528,05-2281\n2000-01,1,2\n2000-02,3,4\nTemperature was not measured\n"
     assert read(text)["station"].values.tolist() == ["05-1528", "05-2281"]

@@ -21,8 +21,8 @@ def unit_of(
     around = "\n".join([table.title, *dated.footnotes])
     stated = _in_units_column(table) or in_heading or in_title(around)
     asked = units.require(given, "--units") if given else None
-    is_rate = stated is not None and stated.per_day
-    if dated.day is None and not is_rate and _DAILY_MEAN.search(fold(column.name)):
+    has_period = stated is not None and (stated.per_day or "mo" in stated.name.lower())
+    if dated.day is None and not has_period and _DAILY_MEAN.search(fold(column.name)):
         if asked is None:
             raise RecordError(
                 f"{table.label} is monthly, but its column is called '{column.name}'. "

@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+import pandas as pd
 
 from ombros.records import headings
 from ombros.records.header import is_number
@@ -10,22 +11,29 @@ from ombros.records.table import Column, Table, station_name
 from ombros.records.timeline import Timeline
 
 
-def named_column(table: Table) -> Column | None:
-    """The station's code if there is one, else the label that tells most places apart."""
-    if (coded := headings.first(table, "station")) is not None:
-        return coded
+def _labels(table: Table) -> list[Column]:
+    """The columns whose headings could name the stations, the likeliest and finest first."""
     labels = [
         column
         for column in headings.having(table, *headings.NAME_ROLES)
         # An "id" that differs in every row numbers the rows.
-        if headings.role(column.name) != "id" or len(column.distinct) < len(set(column.lines))
+        if headings.role(column.name) != "id" or len(column.distinct) < len(np.unique(column.lines))
     ]
-    return max(labels, key=lambda column: len(column.distinct), default=None)
+    if len(labels) < 2:
+        return labels
+    rank = headings.NAME_ROLES.index
+    return sorted(labels, key=lambda c: (rank(headings.role(c.name)), -len(c.distinct)))
+
+
+def named_column(table: Table) -> Column | None:
+    """The column that names the stations, judged by the headings alone."""
+    return next(iter(_labels(table)), None)
 
 
 def station_column(dated: Timeline) -> Column | None:
-    """The named column or, where that leaves dates repeated, a column of words that does not."""
-    named = named_column(dated.table)
+    """The named column or, where that leaves dates repeated, another label that does not."""
+    labels = [column for column in _labels(dated.table) if not _marks_values(dated, column)]
+    named, others = next(iter(labels), None), labels[1:]
     words = [
         column
         for column in headings.having(dated.table, "")
@@ -33,16 +41,25 @@ def station_column(dated: Timeline) -> Column | None:
     ]
     if named is None and dated.across:
         return next((column for column in words if not column.filled_down().blank.any()), None)
-    if not words or not _dates_repeat(dated, named):
-        return named
-    return next((column for column in words if not _dates_repeat(dated, column)), named)
+    repeated = _repeated_share(dated, named) if others or words else 0
+    # A column of any words must explain far more than stray duplicates.
+    candidates = [*others, *(words if repeated > 0.25 else [])] if repeated else []
+    return next((c for c in candidates if _repeated_share(dated, c) < repeated / 10), named)
 
 
-def _dates_repeat(dated: Timeline, column: Column | None) -> bool:
-    key = dated.month * 32 + (0 if dated.day is None else dated.day)
+def _marks_values(dated: Timeline, column: Column) -> bool:
+    """Whether a "code" comes and goes along one record, as a quality code does."""
+    if headings.role(column.name) != "id":
+        return False
+    comes_and_goes = np.count_nonzero(np.diff(column.codes)) >= len(column.distinct)
+    return bool(comes_and_goes) and _repeated_share(dated, None) < 0.01
+
+
+def _repeated_share(dated: Timeline, column: Column | None) -> float:
+    key = dated.month.astype(np.int64) * 32 + (0 if dated.day is None else dated.day)
     if column is not None:
         key = key * len(column.texts) + column.filled_down().codes
-    return 4 * len(np.unique(key)) < 3 * len(key)  # Far more often than stray duplicates would.
+    return 1 - len(pd.unique(key)) / len(key)
 
 
 def stations_in(column: Column) -> tuple[list[str], np.ndarray]:

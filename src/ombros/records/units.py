@@ -37,6 +37,7 @@ _TEMPERATURE = re.compile(
 )
 # A place may be called Inch or Five Points, or lie in "IN".
 _AFTER_A_NAME = re.compile(r"\w[\s_(\[-]+(in|(?i:inches|cm|mm(?:[/_ ]?day)?))[.)\]]*$")
+_ALSO_WORDS = re.compile(r"(?i)points|in \w+")  # "Rain in month" is in no unit.
 _BRACKETS = re.compile(r"[(\[]([^)\]]*)[)\]]")
 
 
@@ -71,7 +72,8 @@ def parse(text: str) -> Unit | None:
             return Unit(text.strip(), millimetres)
         for period, per_day in _PER_DAY.items():
             if re.fullmatch(
-                rf"(?:{depth})(?:(?: ?/ ?| per | ?)(?:{period})|[ .](?:{period})-1)", plain
+                rf"(?:{depth})(?:(?: ?/ ?| per | |(?<=mm)(?=day|mon|hr))(?:{period})|[ .](?:{period})-1)",
+                plain,
             ):
                 return Unit(text.strip(), millimetres, per_day)
     return None
@@ -118,7 +120,7 @@ def _in_words(heading: str) -> Unit | None:
         for start in range(len(words) - length + 1):
             run = " ".join(words[start : start + length])
             last = start + length == len(words)
-            is_word = run.lower() == "points" or (run.lower() in ("in", "ins", "m") and not last)
+            is_word = _ALSO_WORDS.fullmatch(run) or (run.lower() in ("in", "ins", "m") and not last)
             if not is_word and (unit := parse(run)):
                 return unit
     return None
