@@ -14,10 +14,9 @@ INCH, FEBRUARY_DAYS = 25.4, 29
         *((text, INCH) for text in ("Lluvia (pulgadas)", "Rain (total) (in)")),
         *((text, 0.1) for text in ("Rain (mm*10)", "Rain in 0.1 mm", "rain_0.1mm")),
         *((text, FEBRUARY_DAYS) for text in ("Pluie (mm/jour)", "pr (mm d⁻¹)", "precip_mmday")),
-        *(
-            (text, 1)
-            for text in ("Rain in mm", "Rainfall in Oxford", "Rain at Five Points", "Rain (Oxford)")
-        ),
+        *((text, 1) for text in ("Rain in mm", "Rainfall in Oxford", "Rain (Oxford)")),
+        *((text, 1) for text in ("Rain at Five Points", "Rain in month", "Rain MD")),
+        ("Rain rate (mm/month)", 1),
         ("Rain/cm", 10),
         ("Rain (points)", 0.254),
     ],

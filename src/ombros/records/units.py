@@ -20,6 +20,7 @@ _DEPTHS = {
     rf'{_INCHES}|ins?|"': 25.4,
     r"m|met(?:re|er)s?(?: of water equivalent)?": 1000.0,
 }
+_PER = r"(?: ?/ ?| per | |(?<=mm)(?=day|mon|hr))"
 _PER_DAY = {
     r"months?|mon|mo|mes|mois|monat": 0.0,
     r"days?|d|d[ií]a|jour|j|tag": 1.0,
@@ -71,10 +72,7 @@ def parse(text: str) -> Unit | None:
         if re.fullmatch(depth, plain):
             return Unit(text.strip(), millimetres)
         for period, per_day in _PER_DAY.items():
-            if re.fullmatch(
-                rf"(?:{depth})(?:(?: ?/ ?| per | |(?<=mm)(?=day|mon|hr))(?:{period})|[ .](?:{period})-1)",
-                plain,
-            ):
+            if re.fullmatch(rf"(?:{depth})(?:{_PER}(?:{period})|[ .](?:{period})-1)", plain):
                 return Unit(text.strip(), millimetres, per_day)
     return None
 
