@@ -28,6 +28,8 @@ class _Rows:
 
     @classmethod
     def join(cls, pieces: list[Self]) -> Self:
+        if len(pieces) == 1:
+            return pieces[0]
         names = [field.name for field in fields(cls)]
         return cls(*(np.concatenate([getattr(piece, name) for piece in pieces]) for name in names))
 

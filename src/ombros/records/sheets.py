@@ -96,7 +96,7 @@ def as_csv(raw: Table) -> str:
 
 
 def _raw(label: str, name: str, cells: pd.DataFrame) -> Table:
-    lines = np.arange(1, len(cells) + 1)
+    lines = np.arange(1, len(cells) + 1, dtype=np.int32)
     columns = (Column.of(label, "", cells.iloc[:, i], lines) for i in range(cells.shape[1]))
     return Table(label, name, tuple(columns))
 

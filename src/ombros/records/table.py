@@ -64,12 +64,14 @@ class Column:
     @classmethod
     def of(cls, label: str, name: str, cells: Any, lines: np.ndarray) -> Self:
         if isinstance(cells.dtype, pd.CategoricalDtype):
-            codes, distinct = cells.cat.codes.to_numpy(np.intp), cells.cat.categories
+            codes, distinct = cells.cat.codes.to_numpy(), cells.cat.categories
         else:
             codes, distinct = pd.factorize(cells)
         typed = distinct.tolist() if distinct.dtype.kind == "O" else distinct  # Lists loop faster.
         texts = [cell.strip() if type(cell) is str else as_text(cell) for cell in typed]
-        return cls(label, name, np.array([*texts, ""], object), codes % (len(texts) + 1), lines)
+        codes = codes.astype(np.int32)
+        codes[codes < 0] = len(texts)
+        return cls(label, name, np.array([*texts, ""], object), codes, lines)
 
     def __getitem__(self, row: int) -> str:
         return self.texts[self.codes[row]]
