@@ -160,3 +160,11 @@ def test_inputs_that_stop_short_of_the_forecast_are_named():
     assert "'enso' ends in December 1987; 'model' has no value for February 1989." in said
     timely = ombros.forecast(table, predictors=index(9)[:-2], known_ahead=ahead, **options)
     assert "not in this forecast" not in repr(timely)
+
+
+def test_one_gauge_gets_one_map_after_its_own_charts(tmp_path):
+    table = gauges(1, 8)
+    ombros.forecast(table, locations=places(table), method="linear", jobs=1, out=tmp_path)
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert page.index("Month by month") < page.index("a surface needs 3 places")
+    assert [path.stem for path in tmp_path.glob("figures/*-lead?.svg")] == ["anomaly-lead1"]

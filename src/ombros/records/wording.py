@@ -43,7 +43,7 @@ def overview(stations: pd.DataFrame, is_rain: bool) -> str:
         f"{stations['missing'].sum():,} missing"
     )
     if flagged := (stations["flagged"] != "").sum():
-        text += f"; flagged values at {flagged}"
+        text += f"; flagged values at {flagged} of them" if len(stations) > 1 else "; some flagged"
     annual = stations["annual"].dropna()
     if is_rain and len(annual):
         text += (

@@ -7,6 +7,7 @@ import pandas as pd
 
 from ombros import months, plots
 from ombros.formatting import number, percent
+from ombros.maps.surface import FEWEST_PLACES, count_places
 from ombros.records.cells import is_grid
 from ombros.report import evidence, sentences
 from ombros.report.figures import MAP_SIZE, Chart
@@ -51,7 +52,9 @@ def page(run: Results) -> Page:
     each = not is_grid(run.dataset) and stations <= MOST_STATION_SECTIONS
     latest = run.excerpt(origin=[-1], method=[0], season=[0], level=[0], time=[0])
     before = [_ranking(run, latest)] if run.kind == "compare" else []
-    if np.isfinite(run.dataset["lat"].values).any():
+    places = count_places(run.dataset["lat"].values, run.dataset["lon"].values)
+    mapped = is_grid(run.dataset) or places >= FEWEST_PLACES
+    if mapped:
         before.append(_maps(latest))
     if not each:
         before.append(_leanings(run))
@@ -61,6 +64,8 @@ def page(run: Results) -> Page:
         text = f"The outlook of “{run.method}”. Choose a heading to sort."
         before.append(Section("All stations", [text], tables=[table]))
     after = [evidence.skill(run, latest, by_station=each), evidence.hindcasts(run)]
+    if places and not mapped:
+        after.insert(0, _points(latest))
     return Page(before, station_sections(run) if each else [], after)
 
 
@@ -89,6 +94,13 @@ def _maps(latest: Results) -> Section:
     if len(unplaced):
         text.append(f"Not on the maps, for lack of a location: {', '.join(unplaced[:30])}.")
     return Section("Maps", text, charts, source=latest)
+
+
+def _points(latest: Results) -> Section:
+    """One map, after the stations, where more would only repeat their tables."""
+    chart = Chart("anomaly-lead1", plots.anomaly_map, size=MAP_SIZE)
+    text = f"Only the gauges are drawn, because a surface needs {FEWEST_PLACES} places."
+    return Section("Map", [text], [chart], source=latest)
 
 
 def _leanings(run: Results) -> Section:
