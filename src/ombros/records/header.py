@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -94,10 +95,10 @@ def _header_row(
 ) -> int:
     filled = [[cell for cell in row if cell] for row in rows]
     dated = [any(dates.is_date(cell) for cell in cells[:40] + cells[-5:]) for cells in filled]
-    for row, cells in enumerate(filled):
+    for row, (cells, below) in enumerate(pairwise(filled)):
         # The codes of stations, such as 05-2281, may look like dates.
         if len(cells) > 2 and fold(cells[0]) in ("date", "year", "month", "time"):
-            dated[row] = False
+            dated[row] &= not any(map(is_number, below))
     candidates = [
         row
         for row, cells in enumerate(filled)

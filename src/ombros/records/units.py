@@ -30,8 +30,9 @@ _PER_DAY = {
 # In a sentence, a depth after a number is an amount, unless it is given as the unit: "in 0.1 mm".
 _IN_SENTENCE = re.compile(
     rf"(?:(?:\bin|\bunits?:?|[(\[]) ?({_TENTHS}|{_HUNDREDTHS})"
-    rf"|(?<![\d.\w/-])(?<!\d )({_MM}|cm|centimet\w+|(?!inch \w)(?:{_INCHES})|(?<=\()in(?=\.?\))))"
-    r"((?:/| per )(?:day|month))?(?![-/\w])"
+    r"|(?<![.\w/-])(?:(?<!\d )|(?<=\d{4} ))"
+    rf"({_MM}|cm|centimet\w+|(?!inch \w)(?:{_INCHES})|(?<=\()in(?=\.?\))))"
+    rf"((?: ?/ ?| per )(?:{'|'.join(_PER_DAY)})| d(?:ay)?-1)?(?![-/\w])"
 )
 _TEMPERATURE = re.compile(
     r"(?:°|º|deg(?:rees?)?[ _]?)?([cfk])(?:elsius|ahrenheit|elvin)?", re.IGNORECASE
