@@ -49,6 +49,11 @@ def from_dates(dates: ArrayLike) -> np.ndarray:
     return np.asarray(dates).astype("datetime64[M]").astype(np.int64) + _EPOCH
 
 
+def day_of(dates: np.ndarray) -> np.ndarray:
+    """The day of the month of each ``datetime64[D]``, from 1."""
+    return (dates - dates.astype("datetime64[M]")).astype(int) + 1
+
+
 def days_in(months: ArrayLike) -> np.ndarray:
     """The length of each month in the Gregorian calendar."""
     length = to_dates(np.asarray(months) + 1) - to_dates(months)

@@ -60,6 +60,8 @@ class Distributions:
         self.reference = {
             (a, b): Climatology.of(self.own, b - a + 1, block.origins + b) for a, b in spans
         }
+        any_short = (self.state == State.SHORT).any()
+        self._widened = {span: self._widen(span) for span in spans if any_short}
         self.pasts = [
             Anomalies(block.history.select(group).until(refit))
             for refit, groups in block.groups.items()
@@ -81,14 +83,18 @@ class Distributions:
         reference, short = self.reference[span], self.state == State.SHORT
         shown = short | ((self.state == State.READY) & also_if_ready)
         quantiles = np.where(shown[..., None], reference.quantiles, np.nan)
-        if short.any():
-            length, variable = span[1] - span[0] + 1, self.own.variable
-            widen = partial(predictive_quantiles, length=length, amount=variable.is_amount)
-            wide = from_earlier_years(self.own, length, self.block.origins + span[1], widen)
-            # As elsewhere, a series that has never been negative is not expected to be.
-            floored = (reference.quantiles[..., :1] >= 0) & (not variable.is_signed)
-            quantiles[short] = np.where(floored, np.maximum(wide, 0), wide)[short]
+        if span in self._widened:
+            quantiles[short] = self._widened[span]
         return Outlook(np.where(shown, reference.mean, np.nan), quantiles)
+
+    def _widen(self, span: Span) -> np.ndarray:
+        """The quantiles of each (station, origin) that is too short. Every method shares them."""
+        length, variable = span[1] - span[0] + 1, self.own.variable
+        widen = partial(predictive_quantiles, length=length, amount=variable.is_amount)
+        wide = from_earlier_years(self.own, length, self.block.origins + span[1], widen)
+        # As elsewhere, a series that has never been negative is not expected to be.
+        floored = (self.reference[span].quantiles[..., :1] >= 0) & (not variable.is_signed)
+        return np.where(floored, np.maximum(wide, 0), wide)[self.state == State.SHORT]
 
     def _fill(
         self, method: Method, past: Anomalies, outlooks: dict[Span, Outlook], weights: np.ndarray

@@ -26,6 +26,10 @@ class DateParts:
     def unread(self) -> np.ndarray:
         return (self.year == UNREAD) | (self.month == UNREAD)
 
+    def others(self, table: Table) -> list[Column]:
+        """The table's columns that gave no part of the date."""
+        return [c for c in table.columns if not any(c is used for used in self.columns)]
+
 
 def date_parts(table: Table, settings: Settings) -> DateParts:
     """Read whichever columns give the time."""
@@ -81,8 +85,7 @@ def _from_day_of_year(years: Column, ordinal: Column) -> DateParts:
     dates.check_years(years, year)
     date = months.to_dates(year * 12).astype("datetime64[D]") + day_of_year - 1
     month = np.where(day_of_year < 1, UNREAD, months.from_dates(date) - year * 12 + 1)
-    day = (date - date.astype("datetime64[M]")).astype(int) + 1
-    return DateParts([years, ordinal], year, month, day)
+    return DateParts([years, ordinal], year, month, months.day_of(date))
 
 
 def _date_by_content(table: Table) -> Column:

@@ -93,7 +93,7 @@ class Merger:
         spread = replace(
             rows,
             cell=rows.cell + months.from_dates(date) - month,
-            day=((date - date.astype("datetime64[M]")).astype(int) + 1).astype(np.int8),
+            day=months.day_of(date).astype(np.int8),
             values=rows.values / span,
             flags=(rows.flags | (span > 1) * int(Flag.ACCUMULATED) | void * _VOID).astype(np.uint8),
             priority=(rows.priority + (span > 1)).astype(np.int8),

@@ -93,9 +93,8 @@ def _without_time(table: Table, parts: DateParts) -> Table:
     # An "mm" that did not give the month is the rainfall.
     rest = [
         column
-        for column in table.columns
-        if not any(column is used for used in parts.columns)
-        and (fold(column.name) == "mm" or headings.role(column.name) not in headings.TIME_ROLES)
+        for column in parts.others(table)
+        if fold(column.name) == "mm" or headings.role(column.name) not in headings.TIME_ROLES
     ]
     if not rest:
         raise RecordError(f"{table.label} has dates but no values. It has: {table.headings}.")
@@ -131,7 +130,7 @@ def _undated_text(table: Table, parts: DateParts, notes: list[str]) -> list[str]
     first, unread = parts.columns[0], np.flatnonzero(parts.unread)
     if len(unread) == len(table):
         first.refuse(parts.unread, "is not a date. Write dates such as 2001-03 or 2001-03-15.")
-    values = [c for c in table.columns if not any(c is used for used in parts.columns)]
+    values = parts.others(table)
     written = [column for column in table.columns if column.headings is None]
     footnotes: dict[int, str] = {}
     for row in unread.tolist():
