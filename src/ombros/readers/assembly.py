@@ -13,28 +13,28 @@ from ombros.errors import RecordError
 from ombros.readers import headings, identity, limits
 from ombros.readers.cleaning import Cleaner, refuse_impossible_years
 from ombros.readers.merge import Merger
+from ombros.readers.options import ReadOptions
 from ombros.readers.readings import Contents, Readings
 from ombros.readers.seasons.tables import as_seasons
 from ombros.readers.text.other_series import variable_name
 from ombros.records import dataset
-from ombros.settings import Settings
 from ombros.targets import Season
 from ombros.variables import Variable
 
 _Series = dict[str, tuple[np.ndarray, str]]
 
 
-def assemble(contents: list[Contents], settings: Settings, notes: list[str]) -> xr.Dataset:
+def assemble(contents: list[Contents], options: ReadOptions, notes: list[str]) -> xr.Dataset:
     """Records from the contents of any files, sheets and objects.
 
     The stations and the months are those of the rain and of the series to forecast.
     """
     settle_lone_dates(contents)
-    as_seasons(contents, settings, notes)
+    as_seasons(contents, options, notes)
     season = _shared_season(contents)
     contents = identity.settled(contents, notes)
     attrs = _shared_grid(contents)
-    cleaners = _cleaners(contents, settings)
+    cleaners = _cleaners(contents, options)
     leading = [c for group in cleaners.values() for c in group if c.essential]
     leading = leading or next(iter(cleaners.values()))
     names = sorted({name for cleaner in leading for name in cleaner.part.names})
@@ -44,7 +44,7 @@ def assemble(contents: list[Contents], settings: Settings, notes: list[str]) -> 
     series: _Series = {}
     flags = None
     for name, group in cleaners.items():
-        merger = Merger(group, pd.Index(names, object), axis, group[0].variable, settings)
+        merger = Merger(group, pd.Index(names, object), axis, group[0].variable, options)
         values, marks = merger.merged()
         notes += merger.notes()
         series[name] = values, group[0].variable.units
@@ -102,16 +102,16 @@ def _shared_grid(contents: list[Contents]) -> dict[str, object]:
     return grids[0]
 
 
-def _cleaners(contents: list[Contents], settings: Settings) -> dict[str, list[Cleaner]]:
+def _cleaners(contents: list[Contents], options: ReadOptions) -> dict[str, list[Cleaner]]:
     """What cleans each set of readings, by variable, the rain first."""
-    wanted = variable_name(settings.variable)
+    wanted = variable_name(options.variable)
     essential = {"rain", wanted, *(headings.TEMPERATURES if wanted == "temp" else ())}
     parts = [(content, part) for content in contents for part in content.readings]
     found: dict[str, list[Cleaner]] = {}
     for content, part in sorted(parts, key=lambda p: (p[1].variable != "rain", p[1].variable)):
         name = part.variable
         group = found.setdefault(name, [])
-        kind = settings.variable_kind if name == wanted != "rain" else None
+        kind = options.variable_kind if name == wanted != "rain" else None
         variable = Variable.named(name, _kept_units(part), kind)
         first = group[0].variable.units if group else ""
         if name in essential and first and variable.units.lower() not in ("", first.lower()):
@@ -120,7 +120,7 @@ def _cleaners(contents: list[Contents], settings: Settings) -> dict[str, list[Cl
                 f"in {first}. Use one unit."
             )
         observed = name in essential and content.carried is None
-        group.append(Cleaner(part, variable, name in essential, observed, settings))
+        group.append(Cleaner(part, variable, name in essential, observed, options))
     return found
 
 

@@ -9,10 +9,10 @@ import numpy as np
 from ombros import months
 from ombros.errors import RecordError
 from ombros.readers import headings, limits, units
+from ombros.readers.options import ReadOptions
 from ombros.readers.readings import Readings
 from ombros.readers.text import numbers
 from ombros.readers.timing import DAY_SLOTS, Timing
-from ombros.settings import Settings
 from ombros.variables import Variable
 
 _MOST_STRAY_SHARE = 0.01
@@ -39,7 +39,7 @@ class Cleaner:
     variable: Variable
     essential: bool
     observed: bool
-    settings: Settings
+    options: ReadOptions
     _count: int = 0
     _strays: int = 0
     _examples: list[tuple[str, float]] = field(default_factory=list)
@@ -47,7 +47,7 @@ class Cleaner:
 
     @property
     def _declared(self) -> tuple[float, ...]:
-        return tuple({*self.part.codes, *numbers.numeric_codes(self.settings.missing)})
+        return tuple({*self.part.codes, *numbers.numeric_codes(self.options.missing)})
 
     def values(self, steps: np.ndarray | slice, timing: Timing) -> np.ndarray:
         """The values at some positions in time, in the units of the records, NaN for gaps."""
@@ -59,7 +59,7 @@ class Cleaner:
             values = numbers.without_codes(values, declared)
         if part.variable in headings.TEMPERATURES:
             values = units.to_celsius(values, part.units)
-        if self.observed and self.settings.end is None:
+        if self.observed and self.options.end is None:
             self._refuse_future(values, steps, timing)
         return values
 
@@ -142,7 +142,7 @@ class Cleaner:
         most, years = np.nanmax(totals, initial=0), np.maximum((totals >= 0).sum(axis=-1), 1)
         wettest = np.max(np.nansum(totals, axis=-1) / years)
         multiplied = bool(unit.per_day) or (unit.is_per_month and timing.months > 1)
-        is_doubtful = multiplied and not self.settings.units
+        is_doubtful = multiplied and not self.options.units
         if most > limits.MOST_SEASON_MM[timing.months - 1]:
             fault = f"a total of {most:,.0f} mm for {timing.season}, more than the world record"
         elif is_doubtful and wettest > limits.WETTEST_MM_A_DAY * np.mean(timing.days):

@@ -16,9 +16,9 @@ import pandas as pd
 from ombros.errors import RecordError
 from ombros.readers import completeness
 from ombros.readers.cleaning import Cleaner
+from ombros.readers.options import ReadOptions
 from ombros.readers.timing import DAY_SLOTS, Timing, day_before, days_in
 from ombros.records.dataset import Flag
-from ombros.settings import Settings
 from ombros.variables import Variable
 
 WINDOW_VALUES = 2_000_000  # Read at once. Larger records wait on disk, not in memory.
@@ -101,10 +101,10 @@ class Merger:
         names: pd.Index,
         axis: np.ndarray,
         variable: Variable,
-        settings: Settings,
+        options: ReadOptions,
     ) -> None:
         self.cleaners, self.names, self.axis = cleaners, names, axis
-        self.variable, self.settings = variable, settings
+        self.variable, self.options = variable, options
         self.essential = cleaners[0].essential
         self.stations = [names.get_indexer(pd.Index(c.part.names, object)) for c in cleaners]
         days = [cleaner.part.timing.last_day for cleaner in cleaners]
@@ -226,7 +226,7 @@ class Merger:
         month, day = day_before(timing.month[index], last[index], before, timing.calendar)
         void = np.zeros(values.shape, bool)
         if self.variable.is_summed:
-            void = (spans > last) & (values > 0) & (not self.settings.split_totals)
+            void = (spans > last) & (values > 0) & (not self.options.split_totals)
             self.counts["crossing"] += int((void & (timing.last_day < window[1])).sum())
             values = values / spans
         days = replace(timing, month=month, day=day, span=None)
@@ -279,7 +279,7 @@ class Merger:
         days = np.tile(days_in(block, step.calendar), len(self.names))
         if not self.variable.is_summed:
             return completeness.monthly_mean(total, count, days, step.per_day), flags
-        allowance = self.settings.max_missing_days
+        allowance = self.options.max_missing_days
         values = completeness.monthly_sum(total, count, days, allowance, step.per_day)
         self.counts["begun"] += int((count > 0).sum())
         self.counts["voided"] += int(np.isnan(values[count > 0]).sum()) * self.essential

@@ -11,13 +11,13 @@ import xarray as xr
 from ombros.errors import SettingsError
 from ombros.readers import agencies, assembly
 from ombros.readers.cf import arrays, netcdf
+from ombros.readers.options import ReadOptions
 from ombros.readers.readings import Contents
 from ombros.readers.source import Source, sources
 from ombros.readers.text import choices, sheets
 from ombros.readers.text.general import read_table
 from ombros.readers.text.other_series import variable_name
 from ombros.readers.text.table import NotATableError
-from ombros.settings import Settings
 
 
 @dataclass
@@ -30,13 +30,13 @@ class Rainfall:
 
 
 def read_rainfall(
-    settings: Settings,
+    options: ReadOptions,
     objects: Iterable[Any] = (),
     *,
     side_files: Collection[Path] = (),
     claim: Callable[[Source], bool] = lambda source: False,
 ) -> Rainfall:
-    """Read ``settings.files`` and any pandas or xarray objects as one network.
+    """Read ``options.files`` and any pandas or xarray objects as one network.
 
     Parameters
     ----------
@@ -47,7 +47,7 @@ def read_rainfall(
     claim
         Sees each file first, and returns True for one that it reads itself.
     """
-    gathered, side = _Gathered(settings), {path.resolve() for path in side_files}
+    gathered, side = _Gathered(options), {path.resolve() for path in side_files}
     arrayed: list[Source | xr.Dataset | xr.DataArray] = []
     claimed = False
     for item in objects:
@@ -55,7 +55,7 @@ def read_rainfall(
             arrayed.append(item)
         else:
             gathered.add_frame(item)
-    for source in sources(settings.files, settings.encoding):
+    for source in sources(options.files, options.encoding):
         if not source.named and Path(source.label).resolve() in side:
             continue
         if claim(source):
@@ -91,7 +91,7 @@ def credit(source: Source | str, format: str, units: str = "", taken: str = "") 
 class _Gathered:
     """What the files hold. Sheets of notes, and stray files in a folder, are set aside."""
 
-    settings: Settings
+    options: ReadOptions
     contents: list[Contents] = field(default_factory=list)
     sources: list[dict[str, str]] = field(default_factory=list)
     skipped: list[NotATableError] = field(default_factory=list)
@@ -100,10 +100,10 @@ class _Gathered:
 
     def add_frame(self, frame: Any) -> None:
         table = sheets.frame_table(frame)
-        content = agencies.read_resaved(Source(table.label, b""), table, self.settings)
+        content = agencies.read_resaved(Source(table.label, b""), table, self.options)
         if content is None:
-            table = choices.with_roles(table, choices.assigned(self.settings))
-            content = read_table(choices.where(table, self.settings), self.settings)
+            table = choices.with_roles(table, choices.assigned(self.options))
+            content = read_table(choices.where(table, self.options), self.options)
         self._add(type(frame).__name__, content)
 
     def add_tables(self, source: Source) -> None:
@@ -120,14 +120,14 @@ class _Gathered:
         alone = all(part.is_array for content in self.contents for part in content.readings)
         if not isinstance(item, Source):
             label = "The xarray object"
-            content = arrays.contents_of(item, label, self.settings, alone=alone)
+            content = arrays.contents_of(item, label, self.options, alone=alone)
             content.format = "CF arrays"
             self._add(type(item).__name__, content)
         else:
             try:
                 label, content = (
                     item.label,
-                    netcdf.read(item, self.settings, open_files, alone=alone),
+                    netcdf.read(item, self.options, open_files, alone=alone),
                 )
             except NotATableError as error:
                 if item.named:
@@ -139,13 +139,13 @@ class _Gathered:
             self.rainless.append(arrays.lacks_rain(content, label))
 
     def assembled(self, *, claimed: bool) -> Rainfall:
-        settings, contents = self.settings, self.contents
-        for name in settings.sheet:
+        options, contents = self.options, self.contents
+        for name in options.sheet:
             if sheets.find_sheet(self.sheets, name) is None:
                 listed = ", ".join(self.sheets) or "none, since no file is a workbook"
                 raise SettingsError(f"--sheet {name}: no such sheet. The sheets are: {listed}.")
         held = {part.variable for content in contents for part in content.readings}
-        wanted = held & {"rain", variable_name(settings.variable)}
+        wanted = held & {"rain", variable_name(options.variable)}
         if not wanted and not claimed and (self.skipped or self.rainless or not held):
             errors = self.rainless + self.skipped
             raise (
@@ -155,7 +155,7 @@ class _Gathered:
             )
         notes = [f"Skipped {error}" for error in self.skipped]
         notes += [note for content in contents for note in content.notes]
-        records = assembly.assemble(contents, settings, notes) if held else None
+        records = assembly.assemble(contents, options, notes) if held else None
         return Rainfall(records, list(dict.fromkeys(notes)), self.sources)
 
     def _add(self, source: Source | str, content: Contents) -> None:
@@ -163,22 +163,22 @@ class _Gathered:
         self.sources.append(credit(source, content.format, content.units, content.taken))
 
     def _tables(self, source: Source, errors: list[NotATableError]) -> Iterator[Contents]:
-        settings = self.settings
+        options = self.options
         try:
-            if (agency := agencies.read_agency(source, settings)) is not None:
+            if (agency := agencies.read_agency(source, options)) is not None:
                 yield agency
                 return
-            if settings.sheet and source.is_workbook:
+            if options.sheet and source.is_workbook:
                 self.sheets += sheets.sheet_names(source)
-            raw_tables = sheets.sheets(source, settings.sheet)
+            raw_tables = sheets.sheets(source, options.sheet)
         except NotATableError as error:
             errors.append(error)
             return
         for raw in raw_tables:
             try:
-                agency = agencies.read_resaved(source, raw, settings)
+                agency = agencies.read_resaved(source, raw, options)
                 yield agency or read_table(
-                    choices.where(choices.headed(raw, settings), settings), settings
+                    choices.where(choices.headed(raw, options), options), options
                 )
             except NotATableError as error:
                 errors.append(error)

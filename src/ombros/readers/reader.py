@@ -1,7 +1,7 @@
 """From what the user gave, files or objects, to records."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from types import NoneType
@@ -16,6 +16,7 @@ from ombros.errors import RecordError, SettingsError
 from ombros.readers import examples, origin, repeating, selection
 from ombros.readers.boundary import with_outlines
 from ombros.readers.cf import arrays
+from ombros.readers.options import ReadOptions
 from ombros.readers.predictors import attaching, fitness, gathering
 from ombros.readers.predictors.gathering import Inputs
 from ombros.readers.rainfall import Rainfall, credit, read_rainfall
@@ -138,7 +139,8 @@ class _Loader:
         return [named] if isinstance(named, Path) else list(named or ())
 
     def _rainfall(self) -> xr.Dataset:
-        totals, objects, monthly = Totals(self.settings), self.objects.get("files", []), []
+        options = ReadOptions.of(self.settings)
+        totals, objects, monthly = Totals(options), self.objects.get("files", []), []
         for item in objects:
             if repeating.is_records(item):
                 totals.parts.append(self._adopted(item))
@@ -155,7 +157,7 @@ class _Loader:
         read = Rainfall()
         if monthly or self.settings.files or not totals.parts:
             side = [path for option in _SIDE_FILES for path in self._paths(option)]
-            read = read_rainfall(self.settings, monthly, side_files=side, claim=claim)
+            read = read_rainfall(options, monthly, side_files=side, claim=claim)
         self.notes += read.notes + totals.notes
         self.sources += [entry for entry in read.sources + totals.sources if entry["sha256"]]
         unhashed = [entry for entry in read.sources if not entry["sha256"]]
@@ -172,7 +174,7 @@ class _Loader:
         self.delays |= delays
         if is_valid:
             return records
-        plain = self.settings.model_copy(update={"rain_column": None, "missing": ()})
+        plain = replace(ReadOptions.of(self.settings), rain_column=None, missing=())
         contents = arrays.contents_of(
             records.drop_dims("lead", errors="ignore"), "The records", plain
         )

@@ -16,11 +16,11 @@ from ombros.readers.agencies import (
     power,
     swat,
 )
+from ombros.readers.options import ReadOptions
 from ombros.readers.readings import Contents
 from ombros.readers.source import Source
 from ombros.readers.text.sheets import as_csv
 from ombros.readers.text.table import NotATableError, Table
-from ombros.settings import Settings
 
 AGENCIES = (
     ghcn_daily,
@@ -56,13 +56,13 @@ def _recognised(source: Source, opening: str) -> tuple[ModuleType, int] | None:
 
 
 def _read(
-    agency: ModuleType, title: int, source: Source, text: str, settings: Settings
+    agency: ModuleType, title: int, source: Source, text: str, options: ReadOptions
 ) -> Contents | None:
     """The file in its own format, or None if the user's choice of columns is the only way in."""
-    has_choice = bool(settings.columns or settings.rain_column)
-    if agency is climpact and settings.columns:
+    has_choice = bool(options.columns or options.rain_column)
+    if agency is climpact and options.columns:
         return None
-    own = settings.model_copy(update={"columns": (), "rain_column": None, "wide": False})
+    own = replace(options, columns=(), rain_column=None, wide=False)
     try:
         contents: Contents = agency.read(source.rewritten(_below(text, title)), own)
     except NotATableError:
@@ -72,18 +72,18 @@ def _read(
     if title:
         contents.notes.append(f"{source.label}: the agency's file starts at line {title + 1}.")
     ignored = ["--columns and --rain-column"] * has_choice
-    ignored += ["--where"] * (bool(settings.where) and agency not in _TAKING_WHERE)
+    ignored += ["--where"] * (bool(options.where) and agency not in _TAKING_WHERE)
     contents.notes += [f"{source.label} has a fixed format, so it ignores {o}." for o in ignored]
     return contents
 
 
-def read_agency(source: Source, settings: Settings) -> Contents | None:
+def read_agency(source: Source, options: ReadOptions) -> Contents | None:
     """The contents of a text file in an agency's format, or None for any other."""
     found = None if source.is_workbook else _recognised(source, source.text[:_PROBED_CHARACTERS])
-    return _read(*found, source, source.text, settings) if found else None
+    return _read(*found, source, source.text, options) if found else None
 
 
-def read_resaved(source: Source, raw: Table, settings: Settings) -> Contents | None:
+def read_resaved(source: Source, raw: Table, options: ReadOptions) -> Contents | None:
     """The same for an agency's CSV that a spreadsheet or pandas holds in another form.
 
     As a general table it would lose its units and flags.
@@ -92,4 +92,4 @@ def read_resaved(source: Source, raw: Table, settings: Settings) -> Contents | N
         return None
     probe = replace(raw, columns=raw.columns[:_PROBED_COLUMNS]).take(slice(_PROBED_ROWS))
     found = _recognised(source, as_csv(probe))
-    return _read(*found, source, as_csv(raw), settings) if found else None
+    return _read(*found, source, as_csv(raw), options) if found else None

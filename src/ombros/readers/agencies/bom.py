@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from ombros.readers.agencies.tables import table_of
+from ombros.readers.options import ReadOptions
 from ombros.readers.readings import Contents
 from ombros.readers.source import Source
 from ombros.readers.text import numbers
 from ombros.readers.text.general import read_table
 from ombros.readers.text.table import Column, fold
 from ombros.records.dataset import Flag
-from ombros.settings import Settings
 
 _PRODUCTS = {"IDCJAC0001": "BoM monthly rainfall", "IDCJAC0009": "BoM daily rainfall"}
 _NOTE = re.compile(
@@ -27,11 +27,11 @@ def recognise(source: Source) -> bool:
     return is_table or bool(_NOTE.search(source.text[:100_000]))
 
 
-def read(source: Source, settings: Settings) -> Contents:
+def read(source: Source, options: ReadOptions) -> Contents:
     if note := _NOTE.search(source.text[:100_000]):
         place = pd.DataFrame({"lat": float(note[2]), "lon": float(note[3])}, [note[1].zfill(6)])
         return Contents("BoM station note", "", [], place)
-    table = table_of(source, settings)
+    table = table_of(source, options)
     product, station, *rest = table.columns
     product.refuse(
         product.map(
@@ -51,7 +51,7 @@ def read(source: Source, settings: Settings) -> Contents:
         replace(digits, given="station"),
         *(c for c in rest if c is not period),
     )
-    contents = read_table(replace(table, columns=kept), settings, format=name, unit="mm")
+    contents = read_table(replace(table, columns=kept), options, format=name, unit="mm")
     for rain in contents.rain:
         if (quality := table.get("Quality")) is not None:
             rain.mark(Flag.PROVISIONAL, quality.map("N".__eq__, bool))

@@ -7,12 +7,12 @@ from dataclasses import replace
 from ombros import months
 from ombros.errors import RecordError
 from ombros.readers import units
+from ombros.readers.options import ReadOptions
 from ombros.readers.readings import Contents
 from ombros.readers.source import Source
 from ombros.readers.text import subject
 from ombros.readers.text.general import read_table
 from ombros.readers.text.table import NotATableError, Table
-from ombros.settings import Settings
 
 _QUANTITY = re.compile(r"^# *(\S+) +\[([^\]]*)\]", re.MULTILINE)
 _DESCRIBED = re.compile(r"^# *(\w+) [^\[\n]*\[([^\]]*)\]", re.MULTILINE)
@@ -48,7 +48,7 @@ def table(source: Source) -> Table:
     return Table.of(source.label, quantity[1] if quantity else source.stem, _HEADERS[width], rows)
 
 
-def read(source: Source, settings: Settings) -> Contents:
+def read(source: Source, options: ReadOptions) -> Contents:
     comments = "\n".join(line for line in source.head if line.startswith("#"))
     described = (found for found in _DESCRIBED.finditer(comments) if units.is_unit(found[2]))
     quantity = _QUANTITY.search(comments) or next(described, None)
@@ -59,7 +59,7 @@ def read(source: Source, settings: Settings) -> Contents:
     rows = table(source.rewritten(_TRACE.sub("trace", source.text)))
     rows = replace(rows, name=name[1].strip() if name else source.stem, title=comments)
     contents = read_table(
-        rows, settings, format="KNMI Climate Explorer", unit=quantity[2] if quantity else None
+        rows, options, format="KNMI Climate Explorer", unit=quantity[2] if quantity else None
     )
     contents.named, contents.taken = bool(name), f"series '{quantity[1]}'" if quantity else ""
     lat, lon = (

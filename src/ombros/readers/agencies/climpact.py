@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from ombros.readers.options import ReadOptions
 from ombros.readers.readings import Contents
 from ombros.readers.source import Source
 from ombros.readers.text import numbers
 from ombros.readers.text.general import read_table
 from ombros.readers.text.sheets import text_sheet
 from ombros.readers.text.table import NotATableError
-from ombros.settings import Settings
 
 _HEADER = ["year", "month", "day", "rain", "tmax", "tmin"]
 _ROW = re.compile(r"\d{4}[ ,;\t]+\d\d?[ ,;\t]+\d\d?[ ,;\t]")
@@ -25,12 +25,12 @@ def recognise(source: Source) -> bool:
     return all(map(_ROW.match, lines)) and max(widths) == len(_HEADER)
 
 
-def read(source: Source, settings: Settings) -> Contents:
+def read(source: Source, options: ReadOptions) -> Contents:
     raw = text_sheet(source)
     raw = raw.take(~raw.columns[0].blank)
     named = (replace(column, name=name) for column, name in zip(raw.columns, _HEADER, strict=False))
     table = replace(raw, columns=tuple(named))
-    *date, rain, high, low = (numbers.measured(table[name], settings) for name in _HEADER)
+    *date, rain, high, low = (numbers.measured(table[name], options) for name in _HEADER)
     # Six columns of numbers prove little. Rain has dry days, and highs lie above lows.
     known = np.count_nonzero(~np.isnan(rain))
     is_rain = np.count_nonzero(rain == 0) > 0.02 * known > np.count_nonzero(rain < 0)
@@ -41,4 +41,4 @@ def read(source: Source, settings: Settings) -> Contents:
             f"({', '.join(_HEADER)}). Say what they hold, as in "
             "--columns year=1,month=2,day=3,rain=6."
         )
-    return read_table(table, settings, format="Climpact daily text", unit="mm")
+    return read_table(table, options, format="Climpact daily text", unit="mm")

@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from ombros.readers.agencies.tables import table_of
+from ombros.readers.options import ReadOptions
 from ombros.readers.readings import Contents
 from ombros.readers.source import Source
 from ombros.readers.text.general import read_table
 from ombros.readers.text.table import NotATableError
-from ombros.settings import Settings
 
 _RAIN = ("MO_RR", "RSK", "RS")  # Monthly, and daily at climate and at rainfall stations.
 _TEMPERATURES = {"MO_TT": "temp", "MO_TX": "tmax", "MO_TN": "tmin"}
@@ -23,14 +23,14 @@ def recognise(source: Source) -> bool:
     return bool(re.match(r"(?i)\s*stations_id\s*(;|[,\t]\s*mess_)", source.head[0]))
 
 
-def read(source: Source, settings: Settings) -> Contents:
+def read(source: Source, options: ReadOptions) -> Contents:
     rain = next((name for name in _RAIN if name in re.findall(r"\w+", source.head[0].upper())), "")
     if not rain:
         raise NotATableError(
             f"{source.label}: this DWD file has no monthly or daily rainfall ({', '.join(_RAIN)}). "
             "If another column holds it, name that with --rain-column."
         )
-    table = table_of(source, settings, rain)
+    table = table_of(source, options, rain)
     roles = {"STATIONS_ID": "station", "MESS_DATUM_BEGINN": "date", "MESS_DATUM": "date"}
     roles |= {rain: "rain", **_TEMPERATURES}
     columns = tuple(
@@ -39,9 +39,7 @@ def read(source: Source, settings: Settings) -> Contents:
         if not _NOT_SERIES.fullmatch(column.name.upper())
     )
     step = "monthly" if rain == "MO_RR" else "daily"
-    contents = read_table(
-        replace(table, columns=columns), settings, format=f"DWD {step}", unit="mm"
-    )
+    contents = read_table(replace(table, columns=columns), options, format=f"DWD {step}", unit="mm")
     for part in contents.readings:  # A recent file gives way to the checked historical one.
         part.priority = int(np.ptp(part.timing.month) >= _RECENT_MONTHS)
     return contents

@@ -14,10 +14,10 @@ import pandas as pd
 
 from ombros.errors import RecordError
 from ombros.readers.agencies import noaa_csv
+from ombros.readers.options import ReadOptions
 from ombros.readers.readings import Contents
 from ombros.readers.source import Source
 from ombros.readers.text.table import Column, Table
-from ombros.settings import Settings
 
 _FIXED = re.compile(r"[A-Z]{2}[\w-]{9}\d{6}[A-Z][A-Z\d*]{3}[ \d-]{4}\d")
 _CSV = re.compile(r"[A-Z]{2}[\w-]{9},\d{8},[A-Z][A-Z\d*]{3},")
@@ -31,15 +31,15 @@ def recognise(source: Source) -> bool:
     return any(layout.match(source.head[0]) for layout in (_FIXED, _CSV, _ACROSS))
 
 
-def read(source: Source, settings: Settings) -> Contents:
+def read(source: Source, options: ReadOptions) -> Contents:
     splitters = {_FIXED: _fixed_width, _CSV: _by_station, _ACROSS: _days_across}
     split = next(split for layout, split in splitters.items() if layout.match(source.head[0]))
-    if split is _days_across and settings.units is None:
+    if split is _days_across and options.units is None:
         raise RecordError(
             f"{source.label} is GHCN-Daily that was saved from R, and does not say whether it was "
             "converted there. Give --units tenths-mm if it is as NOAA publishes it, or --units mm."
         )
-    unit = settings.units if split is _days_across else None
+    unit = options.units if split is _days_across else None
     cells = pd.DataFrame(split(source), columns=_COLUMNS).drop_duplicates(_COLUMNS[1:])
     if not (cells["element"] == "PRCP").any():
         raise RecordError(f"{source.label} has no PRCP values, so it holds no rainfall.")
@@ -53,7 +53,7 @@ def read(source: Source, settings: Settings) -> Contents:
     frame = days["value"].join(days["attributes"].add_suffix("_ATTRIBUTES")).reset_index()
     columns = tuple(Column.of(source.label, name, frame[name], lines) for name in frame)
     return noaa_csv.daily(
-        Table(source.label, source.stem, columns), settings, unit or "tenths of mm"
+        Table(source.label, source.stem, columns), options, unit or "tenths of mm"
     )
 
 

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from ombros.errors import RecordError
+from ombros.readers.options import ReadOptions
 from ombros.readers.readings import Contents
 from ombros.readers.source import Source
 from ombros.readers.text.general import read_table
 from ombros.readers.text.table import Table
 from ombros.records.dataset import Flag
-from ombros.settings import Settings
 
 _VERSION_4 = re.compile(
     r"[A-Z]{2}[\w-]{9},.*, *-?[\d.]+, *-?[\d.]+, *-?[\d.]+,\d{6}, *-?\d+,.?,.?,.?,"
@@ -26,7 +26,7 @@ def recognise(source: Source) -> bool:
     return bool(_VERSION_4.match(source.head[0]) or _VERSION_2.fullmatch(source.head[0]))
 
 
-def read(source: Source, settings: Settings) -> Contents:
+def read(source: Source, options: ReadOptions) -> Contents:
     lines = [
         (number, line) for number, line in enumerate(source.text.split("\n"), 1) if line.strip()
     ]
@@ -37,7 +37,7 @@ def read(source: Source, settings: Settings) -> Contents:
     header, cells = (_V2_HEADER, _version_2) if pattern is _VERSION_2 else (_V4_HEADER, _version_4)
     rows = ((number, row) for number, line in lines for row in cells(line))
     table = Table.of(source.label, source.stem, header, rows)
-    contents = read_table(table, settings, format="NOAA GHCN-Monthly", unit="tenths of mm")
+    contents = read_table(table, options, format="NOAA GHCN-Monthly", unit="tenths of mm")
     rain = contents.rain[0]
     rain.mark(Flag.DAYS_MISSING, np.isin(table["flag"].map(str, object), list("ABCDE")))
     if (quality := table.get("quality")) is not None and quality.distinct:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ombros.errors import RecordError
+from ombros.readers.options import ReadOptions
 from ombros.readers.readings import Contents
 from ombros.readers.source import Source
 from ombros.readers.text import choices
@@ -14,7 +15,6 @@ from ombros.readers.text.header import with_header
 from ombros.readers.text.sheets import text_sheet
 from ombros.readers.text.table import NotATableError
 from ombros.records.dataset import Flag
-from ombros.settings import Settings
 
 _HEADER = re.compile(r"[# ]*STN, *YYYYMMDD,")
 _RAIN = ("RH", "RD")  # At weather stations, where RH is no humidity, and at rain gauges.
@@ -26,14 +26,14 @@ def recognise(source: Source) -> bool:
     return any(map(_HEADER.match, source.head))
 
 
-def read(source: Source, settings: Settings) -> Contents:
+def read(source: Source, options: ReadOptions) -> Contents:
     raw = text_sheet(source.rewritten(re.sub(r"(?m)^# *(?=STN,)", "", source.text)))
-    table = choices.where(with_header(raw, lambda row: row[:2] == ["STN", "YYYYMMDD"]), settings)
+    table = choices.where(with_header(raw, lambda row: row[:2] == ["STN", "YYYYMMDD"]), options)
     rain = next((name for name in _RAIN if table.get(name)), None)
     if rain is None:
         raise NotATableError(f"{source.label}: this KNMI file has no rainfall (RH or RD).")
     has_decimals = any("." in text for text in table[rain].distinct)
-    if has_decimals and not settings.units:
+    if has_decimals and not options.units:
         raise RecordError(
             f"{source.label}: KNMI gives {rain} in whole tenths of mm, but here it has decimals. "
             "Give --units mm if it was converted."
@@ -41,8 +41,8 @@ def read(source: Source, settings: Settings) -> Contents:
     roles = {role: name for name, role in _TEMPERATURES.items() if not has_decimals}
     hours = {"hour": "HH" if table.get("HH") else "H"}
     kept = table.keep(station="STN", date="YYYYMMDD", rain=rain, **hours, **roles)
-    unit = settings.units if has_decimals else "0.1 mm"
-    contents = read_table(replace(kept, title=""), settings, format="KNMI", unit=unit)
+    unit = options.units if has_decimals else "0.1 mm"
+    contents = read_table(replace(kept, title=""), options, format="KNMI", unit=unit)
     for part in contents.readings:
         if part.variable == "rain":
             part.mark(Flag.TRACE, table[rain].map(str(_TRACE).__eq__, bool))

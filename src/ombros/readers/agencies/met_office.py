@@ -5,12 +5,12 @@ import re
 import numpy as np
 
 from ombros.errors import RecordError
+from ombros.readers.options import ReadOptions
 from ombros.readers.readings import Contents
 from ombros.readers.source import Source
 from ombros.readers.text.general import read_table
 from ombros.readers.text.table import Table
 from ombros.records.dataset import Flag
-from ombros.settings import Settings
 
 _HEADER = re.compile(r"\s*yyyy\s+mm\s+tmax\s+tmin\s+af\s+rain")
 _VALUE = re.compile(r"(-?\d+\.?\d*|---)(\*?)")
@@ -22,7 +22,7 @@ def recognise(source: Source) -> bool:
     return any(_HEADER.match(line) for line in source.head[:20])
 
 
-def read(source: Source, settings: Settings) -> Contents:
+def read(source: Source, options: ReadOptions) -> Contents:
     lines = source.text.split("\n")
     at = next(number for number, line in enumerate(lines) if _HEADER.match(line))
     ends = {word[0]: word.end() for word in re.finditer(r"\w+", lines[at])}
@@ -39,7 +39,7 @@ def read(source: Source, settings: Settings) -> Contents:
             provisional.append("provisional" in line.lower())
     name = "" if _HEADER.match(source.head[0]) else re.split(r"\s{2,}|/", source.head[0].strip())[0]
     table = Table.of(source.label, name or source.stem, _KEPT, rows)
-    contents = read_table(table, settings, format="Met Office station data", unit="mm")
+    contents = read_table(table, options, format="Met Office station data", unit="mm")
     contents.named = bool(name)
     rain = contents.rain[0]
     rain.mark(Flag.ESTIMATED, np.array(estimated))

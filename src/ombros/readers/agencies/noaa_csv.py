@@ -11,13 +11,13 @@ import numpy as np
 from ombros.errors import RecordError
 from ombros.readers import headings, units
 from ombros.readers.agencies.tables import table_of
+from ombros.readers.options import ReadOptions
 from ombros.readers.readings import Contents
 from ombros.readers.source import Source
 from ombros.readers.text import numbers
 from ombros.readers.text.general import read_table
 from ombros.readers.text.table import Column, Table
 from ombros.records.dataset import Flag
-from ombros.settings import Settings
 
 _KEPT = {"station": "STATION", "date": "DATE", "lat": "LATITUDE", "lon": "LONGITUDE"}
 _KEPT |= {"elevation": "ELEVATION", "rain": "PRCP", "tmax": "TMAX", "tmin": "TMIN"}
@@ -32,8 +32,8 @@ def recognise(source: Source) -> bool:
     return {"STATION", "DATE", "PRCP"} <= header and bool(marked)
 
 
-def read(source: Source, settings: Settings) -> Contents:
-    table = table_of(source, settings)
+def read(source: Source, options: ReadOptions) -> Contents:
+    table = table_of(source, options)
     if table.get("FRSHTT") is not None:
         raise RecordError(
             f"{source.label} is NOAA's Global Summary of the Day (GSOD), which writes 0.00 for "
@@ -41,16 +41,16 @@ def read(source: Source, settings: Settings) -> Contents:
         )
     whole_numbers = not any("." in text for text in table["PRCP"].distinct)
     if whole_numbers and re.search(r'," +\d+",', source.text[:1_000_000]):  # Only "access" pads.
-        return daily(table, settings, "tenths of mm")
-    if settings.units is None:
+        return daily(table, options, "tenths of mm")
+    if options.units is None:
         raise RecordError(
             f"{source.label}: NOAA writes PRCP in mm, inches or tenths of mm, and the file does "
             "not "
             "say which. Give the unit of your order: --units mm, --units in or --units tenths-mm."
         )
     if len(table["DATE"][0]) > len("2000-01"):
-        return daily(table, settings, settings.units)
-    contents = _read(table, settings, "NOAA GSOM", settings.units)
+        return daily(table, options, options.units)
+    contents = _read(table, options, "NOAA GSOM", options.units)
     rain = contents.rain[0]
     rain.mark(Flag.DAYS_MISSING, _attribute(table, "PRCP", 0) != "")
     rain.mark(Flag.TRACE, _attribute(table, "PRCP", 1) == "T")
@@ -58,13 +58,13 @@ def read(source: Source, settings: Settings) -> Contents:
     return contents
 
 
-def daily(table: Table, settings: Settings, unit: str) -> Contents:
+def daily(table: Table, options: ReadOptions, unit: str) -> Contents:
     """Read a row per day, with attributes in the order measurement, quality, source."""
     failed = _attribute(table, "PRCP", 1) != ""
     presumed = _attribute(table, "PRCP", 0) == "P"
     synoptic = _attribute(table, "PRCP", 2) == "S"
     columns = [_passed(table, column) for column in table.columns]
-    contents = _read(replace(table, columns=tuple(columns)), settings, "NOAA GHCN-Daily", unit)
+    contents = _read(replace(table, columns=tuple(columns)), options, "NOAA GHCN-Daily", unit)
     rain = contents.rain[0]
     rain.mark(Flag.TRACE, _attribute(table, "PRCP", 0) == "T")
     remarks = {
@@ -84,7 +84,7 @@ def daily(table: Table, settings: Settings, unit: str) -> Contents:
     return contents
 
 
-def _read(table: Table, settings: Settings, format: str, unit: str) -> Contents:
+def _read(table: Table, options: ReadOptions, format: str, unit: str) -> Contents:
     kept = table.keep(**_KEPT)
     rest = [
         replace(column, given="weather")
@@ -92,7 +92,7 @@ def _read(table: Table, settings: Settings, format: str, unit: str) -> Contents:
         if re.fullmatch(r"[A-Z][A-Z\d]{3}", column.name) and column.name not in _NOT_SERIES
     ]
     contents = read_table(
-        replace(kept, columns=(*kept.columns, *rest)), settings, format=format, unit=unit
+        replace(kept, columns=(*kept.columns, *rest)), options, format=format, unit=unit
     )
     # An order's temperatures follow its rain: tenths of a degree, Celsius, or Fahrenheit.
     depth = units.require(unit, "--units").millimetres

@@ -7,11 +7,11 @@ from dataclasses import replace
 from ombros.errors import RecordError
 from ombros.readers import units
 from ombros.readers.agencies.tables import table_of
+from ombros.readers.options import ReadOptions
 from ombros.readers.readings import Contents, Readings
 from ombros.readers.source import Source
 from ombros.readers.text.general import read_table
 from ombros.readers.text.table import Column, Table
-from ombros.settings import Settings
 
 _RAIN = ("PRECTOTCORR_SUM", "PRECTOTCORR", "PRECTOT", "IMERG_PRECTOT")  # The first found is used.
 _DAILY_COLUMNS = {"station": "station", "lat": "LAT", "lon": "LON"}
@@ -31,27 +31,25 @@ def recognise(source: Source) -> bool:
     return is_json or is_bare or "-BEGIN HEADER-" in source.head[0]
 
 
-def read(source: Source, settings: Settings) -> Contents:
+def read(source: Source, options: ReadOptions) -> Contents:
     if source.head[0].startswith("{"):
-        return _from_json(source, settings)
+        return _from_json(source, options)
     header = source.text.rpartition("-END HEADER-")[0]
     if "climatolog" in header.lower():
         raise RecordError(f"{source.label} is a climatology, not a series. Order monthly data.")
-    table = table_of(source, settings, "YEAR")
+    table = table_of(source, options, "YEAR")
     columns = tuple(replace(column, name=column.name.upper()) for column in table.columns)
     table = _with_cell_names(replace(table, columns=columns))
     if fill := re.search(r"missing.*?(-\d+)", header):
-        settings = settings.model_copy(update={"missing": (*settings.missing, float(fill[1]))})
+        options = replace(options, missing=(*options.missing, float(fill[1])))
     stated = dict(re.findall(r"^(\w+) .*\((.*)\)[ ,]*$", header, re.MULTILINE))
-    usual = "mm/day" if table.get("HR") is None else settings.units or "mm/hour or mm/day"
+    usual = "mm/day" if table.get("HR") is None else options.units or "mm/hour or mm/day"
     parameter = table.get("PARAMETER")
     offered = (
         parameter.distinct if parameter is not None else [column.name for column in table.columns]
     )
     found = [
-        _parameter(
-            table, name, "mm" if name.endswith("_SUM") else stated.get(name, usual), settings
-        )
+        _parameter(table, name, "mm" if name.endswith("_SUM") else stated.get(name, usual), options)
         for name in _RAIN
         if name in offered
     ]
@@ -75,7 +73,7 @@ def _total(rain: Readings) -> float:
     return float(amounts[amounts > 0].sum())
 
 
-def _from_json(source: Source, settings: Settings) -> Contents:
+def _from_json(source: Source, options: ReadOptions) -> Contents:
     try:
         reply = json.loads(source.text)
         series = reply["properties"]["parameter"]
@@ -93,12 +91,12 @@ def _from_json(source: Source, settings: Settings) -> Contents:
         if date[4:] != "13"
     ]
     table = Table.of(source.label, source.stem, ["date", "rain"], enumerate(dated, 1))
-    contents = read_table(table, settings, format=_FORMAT, unit=unit)
+    contents = read_table(table, options, format=_FORMAT, unit=unit)
     contents.place(lat, lon)
     return contents
 
 
-def _parameter(table: Table, name: str, unit: str, settings: Settings) -> Contents:
+def _parameter(table: Table, name: str, unit: str, options: ReadOptions) -> Contents:
     units.require(unit, table.label)
     if table.get("PARAMETER") is None:
         kept = table.keep(**_DAILY_COLUMNS, rain=name)
@@ -114,7 +112,7 @@ def _parameter(table: Table, name: str, unit: str, settings: Settings) -> Conten
         kept = replace(
             rows, columns=tuple(c for c in rows.columns if c.name not in ("PARAMETER", "ANN"))
         )
-    return replace(read_table(kept, settings, format=_FORMAT, unit=unit), taken=f"parameter {name}")
+    return replace(read_table(kept, options, format=_FORMAT, unit=unit), taken=f"parameter {name}")
 
 
 def _with_cell_names(table: Table) -> Table:

@@ -1,17 +1,18 @@
 """Daily rain for the Soil and Water Assessment Tool: SWAT 2012, SWAT+ and ArcSWAT."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from ombros.errors import RecordError
 from ombros.readers import headings
+from ombros.readers.options import ReadOptions
 from ombros.readers.readings import Contents
 from ombros.readers.source import Source
 from ombros.readers.text.general import read_table
 from ombros.readers.text.table import Column, NotATableError, Table, is_number
-from ombros.settings import Settings
 
 _DATE_WIDTH, _WIDTH = 7, 5  # The year and its day, then each gauge: Fortran's i4, i3, f5.1.
 _FIRST_DATE = re.compile(r"[12]\d{7}")
@@ -34,7 +35,7 @@ def _is_listed(head: list[str]) -> bool:
     )
 
 
-def read(source: Source, settings: Settings) -> Contents:
+def read(source: Source, options: ReadOptions) -> Contents:
     lines = [
         (n, line.rstrip()) for n, line in enumerate(source.text.split("\n"), 1) if line.strip()
     ]
@@ -50,13 +51,13 @@ def read(source: Source, settings: Settings) -> Contents:
             "If it does, end its name in .pcp."
         )
     if _is_listed(source.head):
-        return _listed(source, lines, settings)
+        return _listed(source, lines, options)
     if _PLUS.match(lines[at][1]):
-        return _plus(source, lines[at + 1 :], settings)
-    return _fixed_width(source, title, lines[at:], settings)
+        return _plus(source, lines[at + 1 :], options)
+    return _fixed_width(source, title, lines[at:], options)
 
 
-def _listed(source: Source, lines: list[tuple[int, str]], settings: Settings) -> Contents:
+def _listed(source: Source, lines: list[tuple[int, str]], options: ReadOptions) -> Contents:
     top, written = lines[0]
     first = pd.to_datetime(written.strip(), format="%Y%m%d", errors="coerce")
     if pd.isna(first):
@@ -64,11 +65,11 @@ def _listed(source: Source, lines: list[tuple[int, str]], settings: Settings) ->
     days = first.to_datetime64().astype("datetime64[D]") + [n - top - 1 for n, _ in lines[1:]]
     rows = [(n, [str(day), value]) for (n, value), day in zip(lines[1:], days, strict=True)]
     table = Table.of(source.label, source.stem, ["date", "rain"], rows)
-    return read_table(table, settings, format="ArcSWAT", unit="mm")
+    return read_table(table, options, format="ArcSWAT", unit="mm")
 
 
 def _fixed_width(
-    source: Source, title: str, lines: list[tuple[int, str]], settings: Settings
+    source: Source, title: str, lines: list[tuple[int, str]], options: ReadOptions
 ) -> Contents:
     described, days = [line for _, line in lines[:3]], lines[3:]
     count, spare = divmod(len(days[0][1]) - _DATE_WIDTH, _WIDTH)
@@ -89,7 +90,7 @@ def _fixed_width(
         Column.of(source.label, name, np.array([row[a:b] for _, row in days], object), numbers)
         for name, a, b in edges
     )
-    wide = settings.model_copy(update={"wide": True})
+    wide = replace(options, wide=True)
     contents = read_table(Table(source.label, source.stem, columns), wide, format="SWAT", unit="mm")
     cells = [[line[start : start + _WIDTH] for line in described] for start in starts]
     places = pd.DataFrame(cells, contents.names, list(headings.PLACE_ROLES))
@@ -97,13 +98,13 @@ def _fixed_width(
     return contents
 
 
-def _plus(source: Source, lines: list[tuple[int, str]], settings: Settings) -> Contents:
+def _plus(source: Source, lines: list[tuple[int, str]], options: ReadOptions) -> Contents:
     described = lines[0][1].split() if lines else []
     if len(described) != 5 or described[1] not in ("0", "1"):
         raise RecordError(f"{source.label} is truncated, or its step is not a day.")
     rows = [(number, line.split()) for number, line in lines[1:]]
     table = Table.of(source.label, source.stem, ["year", "day of year", "rain"], rows)
-    contents = read_table(table, settings, format="SWAT+", unit="mm")
+    contents = read_table(table, options, format="SWAT+", unit="mm")
     places = pd.DataFrame([described[2:]], contents.names, list(headings.PLACE_ROLES))
     contents.places = _on_earth(places)
     return contents

@@ -13,18 +13,18 @@ from ombros.readers.cf import rain_unit
 from ombros.readers.cf.cells import find_cells
 from ombros.readers.cf.field import Field
 from ombros.readers.cf.steps import as_closing, time_of, time_steps
+from ombros.readers.options import ReadOptions
 from ombros.readers.readings import Contents, Readings
 from ombros.readers.text import numbers, subject
 from ombros.readers.text.other_series import input_names, own_name, variable_name
 from ombros.readers.text.table import NotATableError, option
 from ombros.records import dataset
-from ombros.settings import Settings
 
 
-def records_of(contents: Contents, settings: Settings, notes: list[str]) -> xr.Dataset:
+def records_of(contents: Contents, options: ReadOptions, notes: list[str]) -> xr.Dataset:
     """The records in one object alone."""
     notes += contents.notes
-    return assemble([contents], settings, notes)
+    return assemble([contents], options, notes)
 
 
 def combine(parts: list[xr.Dataset]) -> xr.Dataset:
@@ -32,14 +32,14 @@ def combine(parts: list[xr.Dataset]) -> xr.Dataset:
     if len(parts) == 1:
         return parts[0]
     marked = [dataset.with_listed(part, sources=[]) for part in parts]
-    contents = [contents_of(part, f"input {n}", Settings()) for n, part in enumerate(marked, 1)]
-    return assemble(contents, Settings(), []).assign_attrs(parts[0].attrs)
+    contents = [contents_of(part, f"input {n}", ReadOptions()) for n, part in enumerate(marked, 1)]
+    return assemble(contents, ReadOptions(), []).assign_attrs(parts[0].attrs)
 
 
 def contents_of(
     given: xr.Dataset | xr.DataArray,
     label: str,
-    settings: Settings,
+    options: ReadOptions,
     *,
     alone: bool = True,
     damaged: Callable[[], RecordError] | None = None,
@@ -58,18 +58,18 @@ def contents_of(
         raise RecordError(f"{label} holds a run's results. Open its folder with ombros report.")
     data, is_own = _with_station_axis(data), "ombros_sources" in data.attrs
     notes: list[str] = []
-    chosen = {n: n for n in _own_series(data)} if is_own else variables(data, label, settings)
+    chosen = {n: n for n in _own_series(data)} if is_own else variables(data, label, options)
     lead = next(iter(chosen.values()))
     data = _with_time_axis(data, lead)
     steps = time_steps(data, lead, label, notes)
     if rain_unit.is_era5(data[lead]):
         steps = as_closing(steps)
-    cells = find_cells(data, lead, steps.dimension, label, settings.encoding)
-    chosen = _kept(chosen, data, label, settings, notes, is_grid=bool(cells.attrs) and not is_own)
+    cells = find_cells(data, lead, steps.dimension, label, options.encoding)
+    chosen = _kept(chosen, data, label, options, notes, is_grid=bool(cells.attrs) and not is_own)
     fail = damaged or (lambda: RecordError(f"{label} cannot be read from its file."))
     fields = {n: Field(data[found], steps, cells.dims, label, fail) for n, found in chosen.items()}
     if len(cells.dims) == 2:
-        codes = (*numbers.MISSING_CODES, *numbers.numeric_codes(settings.missing))
+        codes = (*numbers.MISSING_CODES, *numbers.numeric_codes(options.missing))
         cells.table = cells.table[next(iter(fields.values())).ever_known(codes)[cells.position]]
     if cells.table.empty:
         raise NotATableError(f"{label}: '{lead}' holds no values.")
@@ -85,7 +85,7 @@ def contents_of(
     places = cells.table.drop(columns="position")
     contents = Contents("CF NetCDF", "", readings, places, notes, f"variable '{lead}'")
     for rain in contents.rain:
-        asked = None if is_own else settings.units
+        asked = None if is_own else options.units
         rain.unit = rain_unit.unit_of(data, lead, steps, label, asked, notes, alone=alone)
         contents.units = rain.units = rain.unit.name
         if is_own and "flags" in data and data["flags"].values.any():
@@ -124,7 +124,7 @@ def _kept(
     chosen: dict[str, str],
     data: xr.Dataset,
     label: str,
-    settings: Settings,
+    options: ReadOptions,
     notes: list[str],
     *,
     is_grid: bool,
@@ -132,16 +132,16 @@ def _kept(
     """The variables that lie on the axes of the first. A grid's are large, so must be asked for."""
     dims = set(data[next(iter(chosen.values()))].dims)
     alike = {name: found for name, found in chosen.items() if set(data[found].dims) == dims}
-    asked = {*_asked(settings), *input_names(settings.inputs, alike)}
+    asked = {*_asked(options), *input_names(options.inputs, alike)}
     unasked = [name for name in list(alike)[1:] if is_grid and name not in asked]
     if unasked:
         notes.append(f"{label}: not read, unless --inputs names them: {', '.join(unasked[:12])}.")
     return {name: found for name, found in alike.items() if name not in unasked}
 
 
-def _asked(settings: Settings) -> list[str]:
+def _asked(options: ReadOptions) -> list[str]:
     """The series that are read from any file that has them, the most important first."""
-    return ["rain", *map(variable_name, (settings.variable, *settings.inputs)), "temp"]
+    return ["rain", *map(variable_name, (options.variable, *options.inputs)), "temp"]
 
 
 def numeric_variables(data: xr.Dataset) -> list[str]:
@@ -155,10 +155,10 @@ def numeric_variables(data: xr.Dataset) -> list[str]:
     ]  # fmt: skip
 
 
-def variables(data: xr.Dataset, label: str, settings: Settings) -> dict[str, str]:
+def variables(data: xr.Dataset, label: str, options: ReadOptions) -> dict[str, str]:
     """The file's name for each series, the rain or the series to forecast first."""
     names = numeric_variables(data)
-    asked = (settings.rain_column or "").rpartition("/")[2]
+    asked = (options.rain_column or "").rpartition("/")[2]
     rain = [name for name in names if name == asked] if asked else _rainfall(data, names)
     if len(rain) > 1:
         raise RecordError(_question(label, names, rain[0]))
@@ -171,7 +171,7 @@ def variables(data: xr.Dataset, label: str, settings: Settings) -> dict[str, str
     for name in (name for name in names if name not in rain):
         usual = variable_name(name)
         found.setdefault(own_name(name) if usual in ("rain", *found) else usual, name)
-    first = next((name for name in _asked(settings) if name in found), None)
+    first = next((name for name in _asked(options) if name in found), None)
     if first is None:
         raise NotATableError(_question(label, names, "NAME"))
     return {first: found[first]} | found

@@ -11,14 +11,14 @@ import xarray as xr
 
 from ombros.errors import RecordError
 from ombros.readers.cf.arrays import contents_of, numeric_variables, variables
+from ombros.readers.options import ReadOptions
 from ombros.readers.readings import Contents
 from ombros.readers.source import Source
 from ombros.readers.text.table import NotATableError, option
-from ombros.settings import Settings
 
 
 def read(
-    source: Source, settings: Settings, open_files: ExitStack, *, alone: bool = True
+    source: Source, options: ReadOptions, open_files: ExitStack, *, alone: bool = True
 ) -> Contents:
     """The contents of a file. Its values can be read until ``open_files`` is closed."""
     memory = {"memory": source.content} if isinstance(source.content, bytes) else {}
@@ -34,12 +34,12 @@ def read(
         ):
             raise source.damaged()
         groups = {path: _opened(manager, path) for path in list(_paths(file))}
-        path = _group_with_rain(groups, source.label, settings)
+        path = _group_with_rain(groups, source.label, options)
         data = groups[path]
         for parent in PurePosixPath(path).parents:  # A group may use the axes of those above it.
             above = groups[str(parent)]
             data = data.assign_coords({n: c for n, c in above.coords.items() if n not in data})
-        contents = contents_of(data, source.label, settings, alone=alone, damaged=source.damaged)
+        contents = contents_of(data, source.label, options, alone=alone, damaged=source.damaged)
     except (OSError, RuntimeError):
         raise source.damaged() from None
     return replace(contents, taken=f"group '{path[1:]}', " * (path != "/") + contents.taken)
@@ -56,15 +56,15 @@ def _opened(manager: xr.backends.CachingFileManager, path: str) -> xr.Dataset:
     return xr.open_dataset(store, decode_times=False, decode_timedelta=False, cache=False)
 
 
-def _group_with_rain(groups: dict[str, xr.Dataset], label: str, settings: Settings) -> str:
+def _group_with_rain(groups: dict[str, xr.Dataset], label: str, options: ReadOptions) -> str:
     filled = [path for path, data in groups.items() if numeric_variables(data)]
     if len(filled) < 2 or "ombros_sources" in groups["/"].attrs:
         return next(iter(filled), "/")
-    named = (settings.rain_column or "").rpartition("/")[0].strip("/")
+    named = (options.rain_column or "").rpartition("/")[0].strip("/")
     found = {}
     for path in (path for path in filled if not named or path == f"/{named}"):
         try:
-            found[path] = variables(groups[path], label, settings)
+            found[path] = variables(groups[path], label, options)
         except NotATableError:
             continue
     wet = [path for path in found if "rain" in found[path]] or list(found)

@@ -9,6 +9,7 @@ import xarray as xr
 
 from ombros.errors import RecordError
 from ombros.readers import headings
+from ombros.readers.options import ReadOptions
 from ombros.readers.predictors import tables
 from ombros.readers.text import dates, numbers, places
 from ombros.readers.text.station_column import named_column
@@ -16,7 +17,6 @@ from ombros.readers.text.table import Column, Table, fold
 from ombros.readers.text.timeline import Timeline, timeline
 from ombros.records import dataset, inputs
 from ombros.records.inputs import LEADS
-from ombros.settings import Settings
 
 _START = r"(start|init\w*|issued?|run|forecast reference|indexing)( (date|time|month))?|origin"
 _LEAD = r"lead( ?(time|months?))*|forecast ?month|leadtime month"
@@ -56,14 +56,14 @@ def states_lead(table: Table) -> bool:
 
 
 def read_ahead(
-    table: Table, stations: list[str], settings: Settings, notes: list[str], *, is_scenario: bool
+    table: Table, stations: list[str], options: ReadOptions, notes: list[str], *, is_scenario: bool
 ) -> list[Ahead]:
     """Each series of ``[station,]date[,lead][,member],values``.
 
     The date is the month that is forecast. A column of start dates may stand for the lead or,
     beside a lead, for the date.
     """
-    rows, keys = _dated(table, settings, notes)
+    rows, keys = _dated(table, options, notes)
     lead_assumed = "lead" not in keys and not is_scenario
     keys["lead"] = keys.get("lead", _EVERY_LEAD if is_scenario else 1)
     keys["station"] = _stations(rows.table, stations)
@@ -72,7 +72,7 @@ def read_ahead(
     columns = tables.numeric_columns(rows, member)
     series: dict[str, list[pd.Series]] = {}
     for column in columns:
-        values = tables.column_values(column, table, settings, notes)
+        values = tables.column_values(column, table, options, notes)
         frame = keys.assign(value=values, line=column.lines)
         is_member = len(columns) > 1 and re.fullmatch(_ONE_MEMBER, fold(column.name))
         name = table.name if is_member else tables.short_name(column, table)
@@ -170,7 +170,7 @@ def _stations(table: Table, names: list[str]) -> np.ndarray | int:
     return pd.array(np.where(station < 0, np.nan, station), "Int64")
 
 
-def _dated(table: Table, settings: Settings, notes: list[str]) -> tuple[Timeline, pd.DataFrame]:
+def _dated(table: Table, options: ReadOptions, notes: list[str]) -> tuple[Timeline, pd.DataFrame]:
     """The rows, with the ``month`` that each forecasts and, if the table tells, its ``lead``."""
     start, lead = _column(table, _START), _column(table, _LEAD)
     if start is not None and not dates.holds_dates(start):
@@ -184,11 +184,11 @@ def _dated(table: Table, settings: Settings, notes: list[str]) -> tuple[Timeline
     table = _renamed(table, {"origin": start, "lead": lead})
     if start is not None and not has_target:
         table = replace(table, columns=(replace(start, name="date"), *table.columns))
-    rows = timeline(table, settings, notes)
+    rows = timeline(table, options, notes)
     began, counted = rows.table.get("origin"), rows.table.get("lead")
     keys = pd.DataFrame({"month": rows.month})
     if start is not None and began is not None:
-        year, month, day = dates.parse(began, settings.date_order)
+        year, month, day = dates.parse(began, options.date_order)
         began.refuse((year == dates.UNREAD) | (month == dates.UNREAD), "is not a date.")
         own = year * 12 + month - 1
         origin = own if fold(start.name) == "origin" else own - (day <= 1)

@@ -16,6 +16,7 @@ from ombros.readers.grids.fields import Named
 from ombros.readers.grids.models import Model
 from ombros.readers.grids.points import Area
 from ombros.readers.grids.stack import Stack, merged
+from ombros.readers.options import ReadOptions
 from ombros.readers.predictors import ahead, centred, fitness, indices, tables
 from ombros.readers.predictors.ahead import Ahead
 from ombros.readers.predictors.tables import Index
@@ -97,7 +98,7 @@ def read_inputs(
     """
     lat, lon = (_NOWHERE if records is None else records[name].values for name in ("lat", "lon"))
     stations = [] if records is None else [str(name) for name in records["station"].values]
-    reader = _Reader(settings, stations, Area(lat, lon, settings.domain))
+    reader = _Reader(settings, ReadOptions.of(settings), stations, Area(lat, lon, settings.domain))
     for option in OPTIONS:
         for item in (objects or {}).get(option, ()):
             reader.read_object(item, option)
@@ -109,6 +110,7 @@ def read_inputs(
 @dataclass
 class _Reader:
     settings: Settings
+    options: ReadOptions
     stations: list[str]
     area: Area
     found: Inputs = field(default_factory=Inputs)
@@ -170,14 +172,14 @@ class _Reader:
 
     def _read_table(self, table: Table, option: str, path: Path | None = None) -> None:
         if option == "predictors":
-            self.found.indices += tables.read_indices(table, self.settings, self.found.notes)
+            self.found.indices += tables.read_indices(table, self.options, self.found.notes)
             return
         is_scenario = option == "scenario"
         if path and option in self.settings.from_format_1 and not ahead.states_lead(table):
             is_scenario = True
             self.found.scenarios.append(path)
         self.found.tables += ahead.read_ahead(
-            table, self.stations, self.settings, self.found.notes, is_scenario=is_scenario
+            table, self.stations, self.options, self.found.notes, is_scenario=is_scenario
         )
 
     def _stacks(self, contents: Iterable[xr.Dataset], label: str, option: str) -> Iterator[Stack]:

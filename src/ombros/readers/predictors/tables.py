@@ -9,13 +9,13 @@ import pandas as pd
 from ombros import months
 from ombros.errors import RecordError
 from ombros.readers import completeness, headings
+from ombros.readers.options import ReadOptions
 from ombros.readers.predictors import centred
 from ombros.readers.text import numbers
 from ombros.readers.text.header import is_number
 from ombros.readers.text.station_column import named_column
 from ombros.readers.text.table import Column, Table
 from ombros.readers.text.timeline import Timeline, timeline
-from ombros.settings import Settings
 
 _STATED_CODE = re.compile(r"missing(?: value)?[ :=]*(-?[\d.]*\d)", re.IGNORECASE)
 _LIKE_A_CODE = re.compile(r"-?(9{2,}|8{3,}|3276[78])0*")  # The digits, without the point.
@@ -34,9 +34,9 @@ class Index:
     reason: str = ""
 
 
-def read_indices(table: Table, settings: Settings, notes: list[str]) -> list[Index]:
+def read_indices(table: Table, options: ReadOptions, notes: list[str]) -> list[Index]:
     """Every numeric column of a table, or the one series of a table with a row per year."""
-    rows = timeline(table, settings, notes)
+    rows = timeline(table, options, notes)
     columns, found = numeric_columns(rows), []
     if (named := named_column(rows.table)) is not None and len(named.distinct) > 1:
         raise RecordError(
@@ -44,7 +44,7 @@ def read_indices(table: Table, settings: Settings, notes: list[str]) -> list[Ind
             "station. Give each series a column of its own."
         )
     for column in columns:
-        values = column_values(column, table, settings, notes)
+        values = column_values(column, table, options, notes)
         frame = pd.DataFrame({"month": rows.month, "value": values, "line": column.lines})
         name = short_name(column, rows.table)
         text = column.name if len(columns) > 1 else "\n".join([name, column.name, table.title])
@@ -85,11 +85,13 @@ def short_name(column: Column, table: Table) -> str:
     return _STATED_CODE.split(column.name)[0].strip(" ,;(") or table.name
 
 
-def column_values(column: Column, table: Table, settings: Settings, notes: list[str]) -> np.ndarray:
+def column_values(
+    column: Column, table: Table, options: ReadOptions, notes: list[str]
+) -> np.ndarray:
     """A column's numbers, without the gap codes that are stated or evident."""
     stated = [float(code) for code in _STATED_CODE.findall(f"{column.name} {table.title}")]
-    values = numbers.strict(column, table.separator, settings.decimal, settings.missing)
-    declared = numbers.is_code(values, (*stated, *numbers.numeric_codes(settings.missing)))
+    values = numbers.strict(column, table.separator, options.decimal, options.missing)
+    declared = numbers.is_code(values, (*stated, *numbers.numeric_codes(options.missing)))
     values = np.where(declared | np.isinf(values), np.nan, values)
     for code in gap_codes(values):
         notes.append(gap_note(column.where(int((values == code).argmax())), values, code))

@@ -7,10 +7,10 @@ import numpy as np
 
 from ombros.errors import RecordError, SettingsError
 from ombros.readers import headings
+from ombros.readers.options import ReadOptions
 from ombros.readers.readings import Contents, Readings
 from ombros.readers.text import across, dates, month_names
 from ombros.readers.text.table import Column, NotATableError, Table, fold
-from ombros.settings import Settings
 from ombros.targets import Season
 
 _WHOLE_YEAR = re.compile(r"\b(ann|annual|yearly|anual|annuel\w*|jahres\w*)\b")
@@ -23,24 +23,24 @@ _PART_OF_YEAR = re.compile(
 _FEWEST_YEARS = 3
 
 
-def dated_by_season(table: Table, settings: Settings) -> Table | None:
+def dated_by_season(table: Table, options: ReadOptions) -> Table | None:
     """A table whose only time is a year, under the season's last month. None for any other."""
-    table = _rows_of_season(table, settings)
+    table = _rows_of_season(table, options)
     years = _lone_years(table)
     if years is None:
         return None
     _refuse_parts_of_years(table)
-    if not settings.season:
+    if not options.season:
         raise NotATableError(
             f"{table.label} has no dates but years. It has: {table.headings}. If it holds one "
             "total a year, name its months, as in --season Oct-Dec or --season Jan-Dec. Otherwise "
             "say which column is the month, as in --columns year=HEADING,month=HEADING."
         )
-    season = Season.parse(settings.season)
+    season = Season.parse(options.season)
     first, spans_two = years.map(dates.year_span, np.int64).T
     dates.check_years(years, first)
     crosses = season.last < season.first
-    if crosses and settings.water_year is None:
+    if crosses and options.water_year is None:
         years.refuse(
             (first != dates.UNREAD) & (spans_two == 0),
             f"may be the year in which {season} starts or ends. "
@@ -48,7 +48,7 @@ def dated_by_season(table: Table, settings: Settings) -> Table | None:
         )
     if not crosses:
         years.refuse(spans_two > 0, f"is two years, but {season} lies in one. Give that one.")
-    last = first + (crosses & ((spans_two > 0) | (settings.water_year == "start")))
+    last = first + (crosses & ((spans_two > 0) | (options.water_year == "start")))
     ends = [
         text if year == dates.UNREAD else f"{end}-{season.last + 1:02d}"
         for text, year, end in zip(years.cells_as_text(), first, last, strict=True)
@@ -58,12 +58,12 @@ def dated_by_season(table: Table, settings: Settings) -> Table | None:
     return replace(table, columns=(replace(timed, given="date"), *rest))
 
 
-def _rows_of_season(table: Table, settings: Settings) -> Table:
+def _rows_of_season(table: Table, options: ReadOptions) -> Table:
     """Where a column names each row's season, the rows of the one that is asked for."""
     column = table.get("season") if headings.first(table, "date", "month") is None else None
-    if not settings.season or column is None or not _MONTHS_NAMED.fullmatch(column[0]):
+    if not options.season or column is None or not _MONTHS_NAMED.fullmatch(column[0]):
         return table
-    season = Season.parse(settings.season)
+    season = Season.parse(options.season)
     kept = column.map(lambda text: season in _seasons_in(text, season), bool)
     if not kept.any():
         raise not_held(table.label, column.distinct[:12], str(season))
@@ -136,14 +136,14 @@ def _seasons_in(text: str, asked: Season) -> set[Season]:
     return found
 
 
-def as_seasons(contents: list[Contents], settings: Settings, notes: list[str]) -> None:
+def as_seasons(contents: list[Contents], options: ReadOptions, notes: list[str]) -> None:
     """Where tables date one value a year inside ``--season``, each is that season's total."""
     parts = [part for content in contents for part in content.readings]
-    if not settings.season or any(
+    if not options.season or any(
         p.is_array or p.timing.season or p.timing.day is not None for p in parts
     ):
         return
-    season = Season.parse(settings.season)
+    season = Season.parse(options.season)
     held = np.flatnonzero(np.bincount(np.concatenate([part.timing.month for part in parts])))
     is_inside = (held[0] - season.first) % 12 < season.length
     if len(held) >= _FEWEST_YEARS and is_inside and not np.ptp(held % 12):

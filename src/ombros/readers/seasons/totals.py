@@ -1,6 +1,6 @@
 """Rainfall kept as one season a year, and in CPT's text files."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import xarray as xr
@@ -10,6 +10,7 @@ from ombros.errors import RecordError
 from ombros.readers import headings, limits, units
 from ombros.readers.cf import arrays
 from ombros.readers.grids import cpt_text, periods, variables
+from ombros.readers.options import ReadOptions
 from ombros.readers.rainfall import credit
 from ombros.readers.readings import Contents
 from ombros.readers.seasons.tables import not_held
@@ -17,7 +18,6 @@ from ombros.readers.source import Source
 from ombros.readers.text.other_series import variable_name
 from ombros.readers.text.subject import other_than_rain
 from ombros.records import dataset
-from ombros.settings import Settings
 from ombros.targets import Season
 
 _UNDECLARED_FILL = 1e19
@@ -27,7 +27,7 @@ _UNDECLARED_FILL = 1e19
 class Totals:
     """Collects the files and objects that the readers of monthly rainfall cannot take."""
 
-    settings: Settings
+    options: ReadOptions
     parts: list[xr.Dataset] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     sources: list[dict[str, str]] = field(default_factory=list)
@@ -60,9 +60,9 @@ class Totals:
 
     def _chosen(self, contents: list[xr.Dataset], label: str) -> tuple[xr.Dataset, xr.DataArray]:
         found = [(data, array) for data in contents for array in variables.measured(data)]
-        wanted = variable_name(self.settings.variable)
-        if self.settings.rain_column:
-            chosen = [pair for pair in found if pair[1].name == self.settings.rain_column]
+        wanted = variable_name(self.options.variable)
+        if self.options.rain_column:
+            chosen = [pair for pair in found if pair[1].name == self.options.rain_column]
         elif wanted == "rain":
             chosen = [pair for pair in found if variables.is_rain(pair[1])]
             if len(found) == 1 and not found[0][1].attrs:  # Only its name can speak against it.
@@ -71,7 +71,7 @@ class Totals:
                 chosen = [] if is_other else found
         else:
             chosen = [pair for pair in found if variable_name(str(pair[1].name)) == wanted]
-            if len(found) == 1 and (self.settings.wide or not variables.is_rain(found[0][1])):
+            if len(found) == 1 and (self.options.wide or not variables.is_rain(found[0][1])):
                 chosen = found
         if len(chosen) != 1:
             raise RecordError(
@@ -114,32 +114,30 @@ class Totals:
         seasons = data.drop_dims(time).assign({self._name: (array.dims, spread, described)})
         seasons = seasons.assign_coords({time: months.to_dates(axis)})
         seasons = seasons.assign_attrs(ombros_season=str(season))
-        contents = arrays.contents_of(
-            seasons, label, self._unnamed.model_copy(update={"units": None})
-        )
+        contents = arrays.contents_of(seasons, label, replace(self._unnamed, units=None))
         for rain in contents.rain:  # Labels are often wrong here, so --units outranks them.
-            unit = self.settings.units or stated.removesuffix("/season")
-            where = "--units" if self.settings.units else label
+            unit = self.options.units or stated.removesuffix("/season")
+            where = "--units" if self.options.units else label
             rain.unit = units.require(unit, where) if unit else units.ASSUMED
             contents.units = rain.units = rain.unit.name
         return self._add(contents)
 
     @property
     def _name(self) -> str:
-        return variable_name(self.settings.variable)
+        return variable_name(self.options.variable)
 
     @property
-    def _unnamed(self) -> Settings:
-        """The settings, once the variable has been chosen."""
-        return self.settings.model_copy(update={"rain_column": None})
+    def _unnamed(self) -> ReadOptions:
+        """The options, once the variable has been chosen."""
+        return replace(self.options, rain_column=None)
 
     def _add(self, contents: Contents) -> str:
-        self.parts.append(arrays.records_of(contents, self.settings, self.notes))
+        self.parts.append(arrays.records_of(contents, self.options, self.notes))
         return contents.units
 
     def _around(self, stamps: np.ndarray, label: str) -> tuple[np.ndarray, np.ndarray]:
         """The first and last month of steps that have only a date. ``--season`` must say them."""
-        season = Season.parse(self.settings.season) if self.settings.season else None
+        season = Season.parse(self.options.season) if self.options.season else None
         if season and len(set(stamps % 12)) == 1:
             into = (stamps - season.first) % 12
             if into[0] < season.length:
@@ -155,9 +153,9 @@ class Totals:
         if max(length for _, length in held) > 12:
             raise RecordError(f"{label} holds periods of over a year. Export seasons or months.")
         seasons = {str(Season(*pair)): Season(*pair) for pair in held}
-        if self.settings.season in seasons or (len(seasons) == 1 and not self.settings.season):
-            return seasons[self.settings.season or next(iter(seasons))]
-        raise not_held(label, list(seasons), self.settings.season)
+        if self.options.season in seasons or (len(seasons) == 1 and not self.options.season):
+            return seasons[self.options.season or next(iter(seasons))]
+        raise not_held(label, list(seasons), self.options.season)
 
 
 def _holds_seasons(data: xr.Dataset, label: str) -> bool:

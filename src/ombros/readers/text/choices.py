@@ -7,17 +7,17 @@ import numpy as np
 
 from ombros.errors import SettingsError
 from ombros.readers import headings, units
+from ombros.readers.options import ReadOptions
 from ombros.readers.text import dates, header
 from ombros.readers.text.table import Column, NotATableError, Table, fold, is_number
-from ombros.settings import Settings
 
 ROLES = "station date year month day doy dekad pentad hour rain lat lon elevation".split()
 
 
-def assigned(settings: Settings) -> dict[str, str]:
+def assigned(options: ReadOptions) -> dict[str, str]:
     """The heading, or the position, that ``--columns`` gives each role."""
     found: dict[str, str] = {}
-    for item in settings.columns:
+    for item in options.columns:
         role, _, heading = (part.strip() for part in item.partition("="))
         role = role.lower() if role.lower() in ROLES else headings.role(role)
         role = "day of year" if role == "doy" else role
@@ -33,9 +33,9 @@ def assigned(settings: Settings) -> dict[str, str]:
     return found
 
 
-def headed(raw: Table, settings: Settings) -> Table:
+def headed(raw: Table, options: ReadOptions) -> Table:
     """A raw table under its header, which ``--columns`` helps to find, with the roles given."""
-    given = assigned(settings)
+    given = assigned(options)
     if not given:
         return header.with_header(raw)
     rows = header.first_rows(raw)
@@ -133,10 +133,10 @@ def _by_position(raw: Table, rows: list[list[str]], time: int, used: list[int]) 
     return header.titled(replace(body, columns=kept), rows[:start])
 
 
-def where(table: Table, settings: Settings) -> Table:
+def where(table: Table, options: ReadOptions) -> Table:
     """The rows that ``--where`` keeps. Values for one heading add up; headings narrow down."""
     wanted: dict[str, list[str]] = {}
-    for item in settings.where:
+    for item in options.where:
         heading, equals, value = (part.strip() for part in item.partition("="))
         if not heading or not equals:
             raise SettingsError(f"--where {item}: write HEADING=VALUE, such as element=PRCP.")

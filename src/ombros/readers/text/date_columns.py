@@ -7,10 +7,10 @@ import numpy as np
 
 from ombros import months
 from ombros.readers import headings, timing
+from ombros.readers.options import ReadOptions
 from ombros.readers.text import dates, month_names, numbers, solar_hijri, subject, water_years
 from ombros.readers.text.dates import UNREAD
 from ombros.readers.text.table import Column, NotATableError, Table, fold, is_number
-from ombros.settings import Settings
 
 _PERIOD_DAYS = {"dekad": 10, "pentad": 5}
 _LEAP_YEAR, _COMMON_YEAR = 2000, 2001
@@ -44,9 +44,9 @@ class DateParts:
         return [c for c in table.columns if not any(c is used for used in self.columns)]
 
 
-def date_parts(table: Table, settings: Settings) -> DateParts:
+def date_parts(table: Table, options: ReadOptions) -> DateParts:
     """Read whichever columns give the time."""
-    parts = _dates(table, settings)
+    parts = _dates(table, options)
     period = headings.first(table, *_PERIOD_DAYS)
     if period is not None and parts.span is None and parts.day.max() <= 1:
         return _in_periods(parts, period)
@@ -57,7 +57,7 @@ def date_parts(table: Table, settings: Settings) -> DateParts:
     return replace(parts, columns=[*parts.columns, clock], minute=_minutes(clock))
 
 
-def _dates(table: Table, settings: Settings) -> DateParts:
+def _dates(table: Table, options: ReadOptions) -> DateParts:
     year, month = headings.first(table, "year"), headings.first(table, "month")
     dated = [c for c in headings.having(table, "date", "day", "month") if dates.holds_dates(c)]
     # 2001.1 may be January or October, so columns of the year and the month are surer.
@@ -65,16 +65,16 @@ def _dates(table: Table, settings: Settings) -> DateParts:
         dated = [column for column in dated if not dates.is_decimal(column)]
     if dated:  # A date that stands still, such as when the gauge was set up, is not the time.
         moving = (column for column in dated if np.mean(np.diff(column.codes) != 0) > 0.02)
-        return _from_date(table, next(moving, dated[0]) if len(table) > 1 else dated[0], settings)
+        return _from_date(table, next(moving, dated[0]) if len(table) > 1 else dated[0], options)
     if year is not None and month is not None:
-        return _from_parts(year, month, _day_column(table, "day", "date"), settings)
+        return _from_parts(year, month, _day_column(table, "day", "date"), options)
     if year is not None and (ordinal := _day_of_year(table)) is not None:
-        return _from_day_of_year(table, year, ordinal, settings)
+        return _from_day_of_year(table, year, ordinal, options)
     if year is not None and (period := headings.first(table, *_PERIOD_DAYS)) is not None:
         return _from_period_of_year(year, period)
     if year is not None and (month := _months_by_content(table)) is not None:
-        return _from_parts(year, month, _day_column(table, "day"), settings)
-    return _from_date(table, _date_by_content(table), settings)
+        return _from_parts(year, month, _day_column(table, "day"), options)
+    return _from_date(table, _date_by_content(table), options)
 
 
 def _whole_numbers(column: Column) -> np.ndarray:
@@ -105,8 +105,8 @@ def _minutes(clock: Column) -> np.ndarray:
     return number * 60 if number.max() <= 24 else number // 100 * 60 + number % 100
 
 
-def _from_date(table: Table, column: Column, settings: Settings) -> DateParts:
-    year, month, day, minute = dates.parse_with_time(column, settings.date_order)
+def _from_date(table: Table, column: Column, options: ReadOptions) -> DateParts:
+    year, month, day, minute = dates.parse_with_time(column, options.date_order)
     parts = DateParts([column], year, month, day, minute if minute.any() else None)
     days = _day_column(table, "day") if day.max() <= 1 else None
     return parts if days is None or days is column else _with_days(parts, days)
@@ -130,7 +130,9 @@ def _month_numbers(column: Column) -> dict[str, int]:
     return found | {text: named[word] + 1 for text, word in words.items() if word in named}
 
 
-def _from_parts(years: Column, column: Column, day: Column | None, settings: Settings) -> DateParts:
+def _from_parts(
+    years: Column, column: Column, day: Column | None, options: ReadOptions
+) -> DateParts:
     written = column if day is None else column.filled_down()
     solar = {text: month + 1 for text, month in month_names.solar_months(column.distinct).items()}
     numbered = solar or _month_numbers(column)
@@ -141,7 +143,7 @@ def _from_parts(years: Column, column: Column, day: Column | None, settings: Set
     filled = years if row_per_year else years.filled_down()
     if day is None and dates.is_solar(filled.map(dates.year_span, np.int64)[:, 0]):
         years.refuse(~years.blank, solar_hijri.MONTHLY_REFUSAL)
-    year = water_years.calendar_years(filled, month, settings.water_year)
+    year = water_years.calendar_years(filled, month, options.water_year)
     if solar and not dates.is_solar(year[year != UNREAD]):
         years.refuse(year != UNREAD, "is not a Solar Hijri year, though the months are.")
     parts = DateParts([years, column], year, month, np.zeros(len(year), int))
@@ -156,12 +158,12 @@ def _years(column: Column) -> np.ndarray:
 
 
 def _from_day_of_year(
-    table: Table, years: Column, ordinal: Column, settings: Settings
+    table: Table, years: Column, ordinal: Column, options: ReadOptions
 ) -> DateParts:
     year, number = _years(years), _whole_numbers(ordinal)
     is_leap = months.days_in(np.maximum(year, 1) * 12 + 1) == 29
     parts = DateParts([years, ordinal], year, year, year)
-    as_leap = is_leap | _counts_to_366(parts.others(table), number, ~is_leap, settings)
+    as_leap = is_leap | _counts_to_366(parts.others(table), number, ~is_leap, options)
     first = months.to_dates(np.where(as_leap, _LEAP_YEAR, _COMMON_YEAR) * 12)
     date = first.astype("datetime64[D]") + np.minimum(number, 365 + as_leap) - 1
     month = np.where(number < 1, UNREAD, months.from_dates(date) % 12 + 1)
@@ -170,14 +172,14 @@ def _from_day_of_year(
 
 
 def _counts_to_366(
-    columns: list[Column], number: np.ndarray, common: np.ndarray, settings: Settings
+    columns: list[Column], number: np.ndarray, common: np.ndarray, options: ReadOptions
 ) -> bool:
     """Whether common years too are numbered to 366, and skip day 60, which is 29 February."""
     measured = [c for c in columns if headings.role_of(c) in ("", "rain", "value")]
     if not measured or not (common & (number == 366)).any():
         return False
     sixtieth, last = (
-        np.array([numbers.measured(c.take(common & (number == day)), settings) for c in measured])
+        np.array([numbers.measured(c.take(common & (number == day)), options) for c in measured])
         for day in (60, 366)
     )
     if np.isnan(sixtieth).all():

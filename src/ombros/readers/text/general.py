@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ombros.readers import headings, units
+from ombros.readers.options import ReadOptions
 from ombros.readers.readings import Contents, Readings
 from ombros.readers.seasons.tables import dated_by_season, file_under
 from ombros.readers.text import numbers, places, rain_columns, stated_unit, subject
@@ -14,12 +15,11 @@ from ombros.readers.text.station_column import Stations, stations_of
 from ombros.readers.text.table import Column, Table, fold, station_name
 from ombros.readers.text.timeline import Timeline, timeline
 from ombros.records.dataset import Flag
-from ombros.settings import Settings
 from ombros.targets import Season
 
 
 def read_table(
-    table: Table, settings: Settings, *, format: str = "", unit: str | None = None
+    table: Table, options: ReadOptions, *, format: str = "", unit: str | None = None
 ) -> Contents:
     """Read a table whose header is known.
 
@@ -29,26 +29,26 @@ def read_table(
         An agency's format gives its name, which is evidence of rain, and may fix the unit.
     """
     notes: list[str] = []
-    wanted, count = variable_name(settings.variable), len(table)
-    table, rows, parameter = subject.parameter_rows(table, wanted, settings.rain_column)
+    wanted, count = variable_name(options.variable), len(table)
+    table, rows, parameter = subject.parameter_rows(table, wanted, options.rain_column)
     if parameter:
         is_rain = wanted == "rain" or variable_name(parameter) != wanted
         table = subject.as_parameter(table, parameter, "rain" if is_rain else "weather")
         if len(table) < count:
             notes.append(f"{table.label}: read only the {len(table):,} rows of {parameter}.")
-        if fold(parameter) == fold(settings.rain_column or ""):
-            settings = settings.model_copy(update={"rain_column": None})
+        if fold(parameter) == fold(options.rain_column or ""):
+            options = replace(options, rain_column=None)
     table, located = places.split_rows(table)
-    seasonal = dated_by_season(table, settings)
-    dated = timeline(seasonal or table, settings, notes)
+    seasonal = dated_by_season(table, options)
+    dated = timeline(seasonal or table, options, notes)
     dated = replace(dated, rows=rows[len(rows) - len(table) :][dated.rows])
-    reader = _Reader(dated, settings, notes, bool(format), unit, parameter)
+    reader = _Reader(dated, options, notes, bool(format), unit, parameter)
     layout, taken, readings = reader.read()
     if seasonal:
-        file_under(Season.parse(str(settings.season)), readings)
+        file_under(Season.parse(str(options.season)), readings)
     stations = reader.stations
     if located.empty:
-        located = places.in_table(dated.table, readings[0].names, stations.index, settings.decimal)
+        located = places.in_table(dated.table, readings[0].names, stations.index, options.decimal)
     rain = [part.units for part in readings if part.variable == "rain"]
     said = [
         f"sheet '{table.sheet}'" * bool(table.sheet),
@@ -71,18 +71,18 @@ class _Reader:
     def __init__(
         self,
         dated: Timeline,
-        settings: Settings,
+        options: ReadOptions,
         notes: list[str],
         is_agency: bool,
         fixed_unit: str | None,
         parameter: str,
     ) -> None:
-        self.dated, self.table, self.settings, self.notes = dated, dated.table, settings, notes
+        self.dated, self.table, self.options, self.notes = dated, dated.table, options, notes
         self.is_agency, self.parameter = is_agency, parameter
         self.fixed_unit = units.require(fixed_unit, self.table.label) if fixed_unit else None
-        self.wanted = variable_name(settings.variable)
+        self.wanted = variable_name(options.variable)
         self.stations = Stations([], np.zeros(len(self.table), np.intp))
-        if dated.across or not settings.wide:
+        if dated.across or not options.wide:
             self.stations = stations_of(dated)
         self.checked = headings.first(self.table, "checked")
         self.timing = dated.covered(self.stations.index)
@@ -92,8 +92,8 @@ class _Reader:
         by = "" if self.stations.column is None else f"stations from '{self.stations.column.name}'"
         if self.dated.across:
             return f"a column per {self.dated.across}", by, [self._across()]
-        if not self.settings.wide:
-            asked = {self.wanted, *map(variable_name, self.settings.inputs)} - {"rain"}
+        if not self.options.wide:
+            asked = {self.wanted, *map(variable_name, self.options.inputs)} - {"rain"}
             has_asked = any(variable_name(column.name) in asked for column in self.table.columns)
             rain = self._rain_column(has_asked)
             if rain is not None or has_asked:
@@ -106,7 +106,7 @@ class _Reader:
         return "a column per station", f"column{'s' * (len(names) > 1)} {listed}", readings
 
     def _rain_column(self, has_asked: bool) -> Column | None:
-        asked = None if self.is_agency else self.settings.rain_column
+        asked = None if self.is_agency else self.options.rain_column
         rain = rain_columns.rain_column(self.table, asked)
         if rain is None and not (has_asked and self.wanted != "rain"):
             rain = rain_columns.weakly_headed(self.table)
@@ -116,18 +116,18 @@ class _Reader:
 
     def _refuse_other_subject(self, *, headed_rain: bool) -> None:
         """An option outranks a title, but not where it also serves other files or sheets."""
-        settings, table = self.settings, self.table
+        options, table = self.options, self.table
         is_alone = (
-            bool(settings.sheet) if table.sheet else list(map(str, settings.files)) == [table.label]
+            bool(options.sheet) if table.sheet else list(map(str, options.files)) == [table.label]
         )
-        insists = is_alone and (settings.rain_column or settings.columns or settings.wide)
+        insists = is_alone and (options.rain_column or options.columns or options.wide)
         if not (self.is_agency or insists):
             rain_columns.refuse_other_subject(table, headed_rain=headed_rain)
 
     def _long(self, rain: Column | None) -> list[Readings]:
         names, used = self.stations.names, (rain, self.stations.column)
         rest = tuple(c for c in self.table.columns if not any(c is taken for taken in used))
-        series = other_series(replace(self.table, columns=rest), self.settings, self.notes)
+        series = other_series(replace(self.table, columns=rest), self.options, self.notes)
         others = [self._readings(*found, names) for found in series]
         if rain is None:
             return others
@@ -135,7 +135,7 @@ class _Reader:
         if (
             unknown
             and self.stations.column is None
-            and not (self.is_agency or rain.given or self.settings.rain_column)
+            and not (self.is_agency or rain.given or self.options.rain_column)
         ):
             self.notes.append(
                 f"{self.table.label}: '{rain.name}' is read as the rainfall, and "
@@ -163,8 +163,8 @@ class _Reader:
         return rain
 
     def _check_total(self, total: Column, cells: Column, rain: Readings, unit: units.Unit) -> None:
-        settings = self.settings.model_copy(update={"decimal": self._mark([cells])})
-        stated, values = (unit.to_mm(numbers.measured(c, settings), 1) for c in (total, cells))
+        options = replace(self.options, decimal=self._mark([cells]))
+        stated, values = (unit.to_mm(numbers.measured(c, options), 1) for c in (total, cells))
         summed = np.bincount(rain.rows, values)[rain.rows]
         differs = (stated >= 0) & (abs(stated - summed) > 1 + 0.005 * summed)
         if differs.any():
@@ -179,7 +179,7 @@ class _Reader:
             return False
         found = subject.objection(self.table, headed_rain=False)
         named = {variable_name(self.parameter), variable_name(found[0] if found else "")}
-        return self.settings.wide or self.wanted in named
+        return self.options.wide or self.wanted in named
 
     def _by_station(self) -> list[Readings]:
         table, is_other = self.table, self._is_of_wanted()
@@ -187,7 +187,7 @@ class _Reader:
             self._refuse_other_subject(headed_rain=False)
         columns = rain_columns.station_columns(
             table,
-            wide=self.settings.wide,
+            wide=self.options.wide,
             is_long=self.stations.column is not None,
             wanted=self.wanted,
         )
@@ -209,12 +209,12 @@ class _Reader:
 
     def _other(self, column: Column, names: list[str]) -> Readings:
         """Cells of the series to forecast."""
-        values = values_of(column, self.wanted, self.table.separator, self.settings, self.notes)
+        values = values_of(column, self.wanted, self.table.separator, self.options, self.notes)
         unit = units.split(column.name)[1] or units.split(self.table.title)[1]
         return self._readings(self.wanted, unit, column, values, names)
 
     def _mark(self, columns: list[Column]) -> str | None:
-        return numbers.decimal_mark(columns, self.table.separator, self.settings.decimal)
+        return numbers.decimal_mark(columns, self.table.separator, self.options.decimal)
 
     def _unit_of(self, rain: Column) -> units.Unit:
         return self.fixed_unit or self._unit(rain, units.in_heading(rain.name, self.table.label))
@@ -225,7 +225,7 @@ class _Reader:
             in_heading,
             self._stated,
             self.dated,
-            self.settings.units,
+            self.options.units,
             self.notes,
             self.parameter,
         )
@@ -237,7 +237,7 @@ class _Reader:
     def _rain(
         self, column: Column, mark: str | None, unit: units.Unit, names: list[str]
     ) -> Readings:
-        read = numbers.parse(column, mark, self.settings.missing)
+        read = numbers.parse(column, mark, self.options.missing)
         numbers.refuse_text(column, read.text)
         rain = self._readings("rain", unit.name, column, read.values, names)
         rain.unit = unit
@@ -255,7 +255,7 @@ class _Reader:
         self, variable: str, unit: str, column: Column, values: np.ndarray, names: list[str]
     ) -> Readings:
         station, rows = self.stations.index, self.dated.rows
-        codes = numbers.numeric_codes(self.settings.missing)
+        codes = numbers.numeric_codes(self.options.missing)
         return Readings(
             column.label,
             variable,

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ombros.readers.options import ReadOptions
 from ombros.readers.text.table import Column, option
-from ombros.settings import Settings
 
 MISSING_CODES = (-99.0, -99.9, -99.99, -999.0, -999.9, -999.99, -9999.0, -9999.9, -99999.0)
 _MISSING_WORDS = {"", *"na n/a #n/a nan null nulo none m missing - -- ---".split()}
@@ -158,10 +158,10 @@ def _parse(text: str, mark: str | None) -> tuple[float, int]:
     return np.nan, _TEXT
 
 
-def measured(column: Column, settings: Settings) -> np.ndarray:
+def measured(column: Column, options: ReadOptions) -> np.ndarray:
     """The numbers of a column, NaN for text and for any code of a gap. It raises no error."""
-    values = parse(column, settings.decimal or "point", settings.missing).values
-    codes = (*MISSING_CODES, *numeric_codes(settings.missing))
+    values = parse(column, options.decimal or "point", options.missing).values
+    codes = (*MISSING_CODES, *numeric_codes(options.missing))
     return np.where(is_code(values, codes), np.nan, values)
 
 

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable, Iterator
 import numpy as np
 
 from ombros.readers import headings, units
+from ombros.readers.options import ReadOptions
 from ombros.readers.text import numbers
 from ombros.readers.text.table import Column, Table, fold
-from ombros.settings import Settings
 from ombros.variables import Variable
 
 _RESERVED = "rain station time date flags lead predictors predictor delay source row column kind"
@@ -36,10 +36,10 @@ def own_name(heading: str) -> str:
 
 
 def other_series(
-    table: Table, settings: Settings, notes: list[str]
+    table: Table, options: ReadOptions, notes: list[str]
 ) -> Iterator[tuple[str, str, Column, np.ndarray]]:
     """The name, units, column and values of every numeric column that measures something."""
-    wanted, taken = variable_name(settings.variable), {"rain", ""}
+    wanted, taken = variable_name(options.variable), {"rain", ""}
     for column in table.columns:
         role = headings.role_of(column)
         name = role if role in headings.TEMPERATURES else variable_name(column.name)
@@ -48,18 +48,18 @@ def other_series(
         if name not in taken and (name == wanted or (measures and column.has_numbers)):
             taken.add(name)
             unit = units.split(column.name)[1]
-            values = values_of(column, name, table.separator, settings, notes)
+            values = values_of(column, name, table.separator, options, notes)
             yield name, column.name if name in headings.TEMPERATURES else unit, column, values
 
 
 def values_of(
-    column: Column, name: str, separator: str, settings: Settings, notes: list[str]
+    column: Column, name: str, separator: str, options: ReadOptions, notes: list[str]
 ) -> np.ndarray:
     """The numbers of a series. Only the one to be forecast can cause an error."""
-    mark = numbers.decimal_mark([column], separator, settings.decimal)
-    if name == variable_name(settings.variable):
-        read = numbers.parse(column, mark, settings.missing)
-        is_amount = Variable.named(name, kind=settings.variable_kind).is_amount
+    mark = numbers.decimal_mark([column], separator, options.decimal)
+    if name == variable_name(options.variable):
+        read = numbers.parse(column, mark, options.missing)
+        is_amount = Variable.named(name, kind=options.variable_kind).is_amount
         numbers.refuse_text(column, read.text | (read.trace & (not is_amount)))
         return read.values
     if mark is None:
@@ -70,7 +70,7 @@ def values_of(
                 f"{column.where(int(doubtful.argmax()))}: {doubtful.sum()} values such as 1,234 "
                 "count as missing, unless --decimal says what the mark means."
             )
-    read = numbers.parse(column, mark, settings.missing)
+    read = numbers.parse(column, mark, options.missing)
     if read.text.any():
         row = int(read.text.argmax())
         notes.append(

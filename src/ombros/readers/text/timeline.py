@@ -7,11 +7,11 @@ import numpy as np
 
 from ombros.errors import RecordError
 from ombros.readers import headings, timing
+from ombros.readers.options import ReadOptions
 from ombros.readers.text import across, dates, numbers, solar_hijri, subject
 from ombros.readers.text.date_columns import DateParts, date_parts
 from ombros.readers.text.table import Column, Table, fold, is_number
 from ombros.readers.text.written_years import with_years
-from ombros.settings import Settings
 
 _MOST_TITLE_WORDS = 5
 _DECADES = re.compile(r"\d{3}1 ?[-–] ?\d{3}0")  # A row of normals, such as 1981-2010.
@@ -58,19 +58,19 @@ class Timeline:
         return timing.from_stamps(self.month, day, self.minute, station, self.table.label)
 
 
-def timeline(table: Table, settings: Settings, notes: list[str]) -> Timeline:
+def timeline(table: Table, options: ReadOptions, notes: list[str]) -> Timeline:
     """Date the values. Summary rows and footnotes are left out, with a note."""
     spread = across.months_years_or_dates(table)
     _refuse_side_by_side(table, is_across=spread is not None)
     if spread is None:
-        parts = date_parts(table, settings)
-        spread = None if settings.wide or parts.day.max() > 1 else across.days(table)
+        parts = date_parts(table, options)
+        spread = None if options.wide or parts.day.max() > 1 else across.days(table)
     if spread is None:
-        return _dated(table, parts, settings, notes, "")
+        return _dated(table, parts, options, notes, "")
     if spread.part == "month":
         table = with_years(table)
     table, rows = spread.unfold(across.with_time_named(table, spread.part))
-    dated = _dated(table, date_parts(table, settings), settings, notes, spread.part)
+    dated = _dated(table, date_parts(table, options), options, notes, spread.part)
     return replace(dated, rows=rows[dated.rows])
 
 
@@ -89,7 +89,7 @@ def _refuse_side_by_side(table: Table, *, is_across: bool) -> None:
 
 
 def _dated(
-    table: Table, parts: DateParts, settings: Settings, notes: list[str], across: str
+    table: Table, parts: DateParts, options: ReadOptions, notes: list[str], across: str
 ) -> Timeline:
     kept, day = ~parts.unread, parts.day
     footnotes = _undated_text(table, parts, notes)
@@ -104,7 +104,7 @@ def _dated(
         parts.columns[0].refuse(kept, solar_hijri.MONTHLY_REFUSAL)
     impossible = kept & ((day > (solar_hijri if is_solar else timing).days_in(month)) | (day < 0))
     if impossible.any():
-        _refuse_values(rest.take(impossible), parts, impossible, settings, across)
+        _refuse_values(rest.take(impossible), parts, impossible, options, across)
         kept &= ~impossible
     rows = slice(None) if kept.all() else kept
     month, day = month[rows], day[rows]
@@ -139,12 +139,12 @@ def _without_time(table: Table, parts: DateParts) -> Table:
 
 
 def _refuse_values(
-    table: Table, parts: DateParts, impossible: np.ndarray, settings: Settings, across: str
+    table: Table, parts: DateParts, impossible: np.ndarray, options: ReadOptions, across: str
 ) -> None:
     """Days that do not exist may pad a table, with gaps or with zeros, but must hold no rain."""
     rain = headings.having(table, "rain") or headings.having(table, "", "value", "weather")
     for column in table.columns[-1:] if across else rain:
-        valued = abs(numbers.measured(column, settings)) > 0
+        valued = abs(numbers.measured(column, options)) > 0
         advice = "; if each column is a station, give --wide" * (across == "day")
         if valued.any():
             day = parts.columns[-1].take(impossible)[int(valued.argmax())]

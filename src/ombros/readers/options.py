@@ -1,0 +1,43 @@
+"""What a reader is told: the variable to look for, and how the user says that a file is written."""
+
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Literal, Self
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """Each option has the name, the default and the meaning of the setting that it comes from."""
+
+    files: tuple[Path, ...] = ()
+
+    # What is looked for.
+    variable: str = "rain"
+    variable_kind: Literal["amount", "rate", "level"] | None = None
+    inputs: tuple[str, ...] = ()
+    season: str | None = None
+    end: str | None = None
+
+    # Where it stands in a file.
+    rain_column: str | None = None
+    wide: bool = False
+    columns: tuple[str, ...] = ()
+    where: tuple[str, ...] = ()
+    sheet: tuple[str, ...] = ()
+
+    # How it is written.
+    units: str | None = None
+    encoding: str | None = None
+    missing: tuple[float | str, ...] = ()
+    date_order: Literal["dmy", "mdy"] | None = None
+    decimal: Literal["point", "comma"] | None = None
+    water_year: Literal["start", "end"] | None = None
+
+    # How days become months.
+    max_missing_days: int = 0
+    split_totals: bool = False
+
+    @classmethod
+    def of(cls, settings: object) -> Self:
+        """The options among a run's settings, which have checked them."""
+        return cls(**{option.name: getattr(settings, option.name) for option in fields(cls)})
