@@ -21,11 +21,11 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 
 import ombros
-from ombros.plots.issued import Issued
 from ombros.report import bulletin
 from ombros.report.bulletin import language
 from ombros.report.bulletin.places import _main
 from ombros.results import Results, store
+from ombros.results.issued import Issued
 from ombros.results.layout import WITHHELD
 from ombros.scores.bootstrap import VERDICTS
 

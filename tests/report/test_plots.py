@@ -20,12 +20,12 @@ from ombros import plots
 from ombros.maps import idw
 from ombros.plots import fields, layers, station_sketches
 from ombros.plots.atlas import Atlas, Layer
-from ombros.plots.issued import Issued
 from ombros.plots.map_frame import BORDER, NEUTRAL, Scale
 from ombros.plots.painting import paint
 from ombros.plots.sketch import Axis, Bars, Cells, Dots, Line, Shape, Sketch
 from ombros.plots.svg import svg
 from ombros.results import Results
+from ombros.results.issued import Issued
 from ombros.results.layout import SPI_NOTES
 from ombros.variables import Variable
 

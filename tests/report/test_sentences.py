@@ -10,11 +10,11 @@ from staged import staged
 
 import ombros
 from ombros import report
-from ombros.plots.issued import Issued
 from ombros.report import cards, outlook
 from ombros.report.outlook_tables import outlook_row, skill_row
 from ombros.report.trust import Judge
 from ombros.report.words import written
+from ombros.results.issued import Issued
 from ombros.results.layout import SPI_NOTES
 from ombros.scores.bootstrap import VERDICTS
 from ombros.variables import Variable

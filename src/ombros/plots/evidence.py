@@ -10,11 +10,11 @@ from matplotlib.axes import Axes
 from ombros import gaps
 from ombros.errors import SettingsError
 from ombros.plots import evidence_sketches as sketches
-from ombros.plots.issued import Issued
 from ombros.plots.painting import paint
 from ombros.plots.sketch import Sketch
 from ombros.plots.taylor import taylor_diagram
 from ombros.results import Results
+from ombros.results.issued import Issued
 
 
 def skill_by_lead(run: Results, *, method: str | None = None, ax: Axes | None = None) -> Axes:

@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 from ombros import gaps
 from ombros.formatting import number
 from ombros.plots import style
-from ombros.plots.issued import Issued, Outlook, explained
 from ombros.plots.sketch import Axis, Line, Mark, Sketch, holding, whiskers
 from ombros.plots.style import BLUE, GREY, INK, ORANGE
+from ombros.results.issued import Issued, Outlook, explained
 from ombros.results.layout import STATES
 
 NOTHING_SCORED = "Too few past forecasts to judge"

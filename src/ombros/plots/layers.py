@@ -7,9 +7,9 @@ import numpy as np
 from ombros import gaps, months
 from ombros.errors import SettingsError
 from ombros.plots.atlas import Layer
-from ombros.plots.issued import ABOVE, BELOW, NEAR_NORMAL, Issued, Outlook, lean
 from ombros.plots.map_frame import NEUTRAL, Scale, palette
 from ombros.plots.style import diverging_colours, tercile_words
+from ombros.results.issued import ABOVE, BELOW, NEAR_NORMAL, Issued, Outlook, lean
 from ombros.results.layout import SPI_NOTES
 
 _CHANCES = (40, 45, 50, 60, 70)  # Percent: where each shade of a leaning starts.

@@ -10,11 +10,11 @@ from matplotlib.axes import Axes
 
 from ombros.plots import fields, layers, style
 from ombros.plots.atlas import NO_LOCATIONS, Atlas, Layer
-from ombros.plots.issued import Issued
 from ombros.plots.layers import TercileLabels
 from ombros.plots.painting import paint
 from ombros.plots.sketch import Line, Mark, Sketch, Words
 from ombros.results import Results
+from ombros.results.issued import Issued
 from ombros.targets import Target
 
 _MOST_NAMES = 15

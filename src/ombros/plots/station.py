@@ -6,9 +6,9 @@
 from matplotlib.axes import Axes
 
 from ombros.plots import station_sketches as sketches
-from ombros.plots.issued import Issued
 from ombros.plots.painting import paint
 from ombros.results import Results
+from ombros.results.issued import Issued
 
 
 def fan_chart(

@@ -5,10 +5,10 @@ import numpy as np
 from ombros import months
 from ombros.climate.drought_index import DROUGHT, VERY_WET
 from ombros.plots import style
-from ombros.plots.issued import Issued, Outlook
 from ombros.plots.layers import spi
 from ombros.plots.sketch import Axis, Band, Bars, Line, Mark, Sketch, Words, holding, whiskers
 from ombros.plots.style import BLUE, DRY, GREY, INK, PALE, WET
+from ombros.results.issued import Issued, Outlook
 from ombros.results.layout import SPI_NOTES, STATES
 from ombros.scores.probabilistic import LEVELS, at
 

@@ -8,12 +8,12 @@ import numpy as np
 
 from ombros import gaps
 from ombros.formatting import percent
-from ombros.plots.issued import ABOVE, BELOW, NEAR_NORMAL, NO_LEAN, Outlook, lean
 from ombros.plots.station_sketches import no_odds
 from ombros.plots.style import tercile_words
 from ombros.report import words
 from ombros.report.page import Card
 from ombros.report.trust import LACKING, SAME_ODDS, Judge, Standing, unusual
+from ombros.results.issued import ABOVE, BELOW, NEAR_NORMAL, NO_LEAN, Outlook, lean
 from ombros.scores.probabilistic import at, chance_below
 
 

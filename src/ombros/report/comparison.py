@@ -7,12 +7,12 @@ import pandas as pd
 
 from ombros.formatting import number, skill
 from ombros.plots import evidence_sketches as sketches
-from ombros.plots.issued import Issued
 from ombros.report import sentences, words
 from ombros.report.figures import Drawing
 from ombros.report.outlook_tables import between, frame_of, skill_row
 from ombros.report.page import Section, Table, Verdict
 from ombros.report.trust import Judge
+from ombros.results.issued import Issued
 
 _YARDSTICKS = ("climatology", "climatology-smooth")
 

@@ -9,13 +9,13 @@ import numpy as np
 from ombros import months
 from ombros.climate.drought_index import DROUGHT, VERY_WET
 from ombros.formatting import number, percent
-from ombros.plots.issued import Issued, spoken_span
 from ombros.plots.layers import OUT_OF_REACH, spi
 from ombros.plots.style import month_tick
 from ombros.report import words
 from ombros.report.outlook_tables import NO_VALUE, Row, frame_of
 from ombros.report.page import Section, Table
 from ombros.report.trust import Judge
+from ombros.results.issued import Issued, spoken_span
 from ombros.results.layout import SPI_NOTES, STATES
 from ombros.scores.bootstrap import VERDICTS
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from ombros import months, plots
 from ombros.plots import evidence_sketches as sketches
-from ombros.plots.issued import Issued, Outlook
 from ombros.report import sentences, words
 from ombros.report.figures import Chart, Drawing
 from ombros.report.outlook_tables import frame_of, skill_row, skill_table
 from ombros.report.page import Section, Table
 from ombros.report.trust import Judge
+from ombros.results.issued import Issued, Outlook
 
 _MOST_SAMPLED = 40
 _EXPLANATION = (

@@ -9,10 +9,10 @@ from ombros import months
 from ombros.formatting import number, percent, skill
 from ombros.plots import layers
 from ombros.plots.atlas import Atlas, Layer
-from ombros.plots.issued import NO_LEAN, Issued, Outlook, lean
 from ombros.plots.style import tercile_words
 from ombros.report import drought, words
 from ombros.report.figures import Maps, MapView
+from ombros.results.issued import NO_LEAN, Issued, Outlook, lean
 
 # Its file's name, quantity and period, what it shows, and the words for the station in a row.
 _View = tuple[str, str, str, Layer, Callable[[int], str]]

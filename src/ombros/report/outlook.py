@@ -7,7 +7,6 @@ import pandas as pd
 
 from ombros.formatting import number, percent
 from ombros.maps.surface import FEWEST_PLACES, count_places
-from ombros.plots.issued import ABOVE, BELOW, Issued, lean, spoken_span
 from ombros.plots.style import tercile_words
 from ombros.records.geography import is_grid
 from ombros.report import (
@@ -27,6 +26,7 @@ from ombros.report.outlook_tables import NO_VALUE, frame_of, outlook_row
 from ombros.report.page import Opening, Page, Section, Table
 from ombros.report.trust import Judge
 from ombros.results import Results
+from ombros.results.issued import ABOVE, BELOW, Issued, lean, spoken_span
 from ombros.scores.bootstrap import VERDICTS
 
 _MOST_CARDS = 3

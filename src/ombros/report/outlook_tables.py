@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from ombros.formatting import number, percent, skill
-from ombros.plots.issued import Outlook, explained
 from ombros.plots.station_sketches import no_odds
 from ombros.plots.style import tercile_words
 from ombros.report.page import TRUST
 from ombros.report.trust import Judge, bound
 from ombros.report.words import written
+from ombros.results.issued import Outlook, explained
 from ombros.scores.probabilistic import at
 from ombros.variables import Variable
 

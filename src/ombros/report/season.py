@@ -9,12 +9,12 @@ from ombros import gaps
 from ombros.formatting import number, percent, skill
 from ombros.plots import evidence_sketches as sketches
 from ombros.plots import fields
-from ombros.plots.issued import Issued, Outlook
 from ombros.plots.style import tercile_words
 from ombros.report import sentences, words
 from ombros.report.figures import Drawing, file_stem
 from ombros.report.outlook_tables import between, frame_of, likely_range, odds_cells, span
 from ombros.report.page import Section, Table
+from ombros.results.issued import Issued, Outlook
 from ombros.results.tables import category
 
 _THIRDS = ("below", "near", "above")

@@ -7,11 +7,11 @@ import pandas as pd
 
 from ombros import gaps, months
 from ombros.formatting import percent, skill
-from ombros.plots.issued import Outlook
 from ombros.report import words
 from ombros.report.page import Verdict
 from ombros.report.trust import LACKING, OFF_SEASON, STEP, Judge, Standing, bound, dynamical_models
 from ombros.results import Results
+from ombros.results.issued import Outlook
 from ombros.scores.bootstrap import VERDICTS
 from ombros.verification.verdict import FEWEST_MONTHS, FEWEST_SEASONS
 

@@ -8,13 +8,13 @@ import numpy as np
 from ombros import months
 from ombros.formatting import percent
 from ombros.plots import station_sketches as sketches
-from ombros.plots.issued import Issued, Outlook
 from ombros.records.geography import is_grid
 from ombros.report import cards, drought, season
 from ombros.report.figures import Drawing, file_stem
 from ombros.report.outlook_tables import frame_of, outlook_row
 from ombros.report.page import Section, Table
 from ombros.report.trust import Judge
+from ombros.results.issued import Issued, Outlook
 from ombros.scores.probabilistic import chance_below
 
 MOST_STATION_SECTIONS = 400

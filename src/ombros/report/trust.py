@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from ombros.formatting import percent, skill
-from ombros.plots.issued import NO_LEAN, Issued, Outlook, lean
 from ombros.records.dataset import listed
 from ombros.report.page import Verdict
 from ombros.report.words import capital, counted
 from ombros.results import Results
+from ombros.results.issued import NO_LEAN, Issued, Outlook, lean
 from ombros.results.layout import WITHHELD
 
 ADVICE = {

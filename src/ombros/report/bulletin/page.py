@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from ombros.plots.issued import Issued, lean
 from ombros.plots.style import is_temperature, short
 from ombros.report import words
 from ombros.report.build import templates
@@ -14,6 +13,7 @@ from ombros.report.bulletin.table import TONES, Cell, table
 from ombros.report.bulletin.wording import LONGEST_NAME, Wording
 from ombros.report.trust import Judge
 from ombros.results import Results
+from ombros.results.issued import Issued, lean
 from ombros.version import __version__
 
 FILE = "bulletin.html"

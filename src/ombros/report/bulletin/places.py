@@ -6,8 +6,8 @@ from typing import Literal, Self
 import numpy as np
 
 from ombros import gaps
-from ombros.plots.issued import Issued
 from ombros.records.geography import is_grid
+from ombros.results.issued import Issued
 
 # What the page holds beside a map, in the wordiest language and the widest typeface.
 _MOST_ROWS, _MOST_ROWS_WITH_NOTE = 14, 12

@@ -8,12 +8,12 @@ from functools import partial
 import numpy as np
 
 from ombros.climate.drought_index import DROUGHT
-from ombros.plots.issued import ABOVE, BELOW, NEAR_NORMAL, NO_LEAN, Outlook, lean
 from ombros.plots.layers import spi
 from ombros.report.bulletin.wording import Wording
 from ombros.report.drought import LIKELY, MOST_LEADS, SCALE, index_now
 from ombros.report.trust import LACKING, OFF_SEASON, STEP, Standing
 from ombros.report.words import capital
+from ombros.results.issued import ABOVE, BELOW, NEAR_NORMAL, NO_LEAN, Outlook, lean
 
 _LATER_CHARACTERS = 360  # What fits beside the map, under the other sections.
 _NO_ODDS = NO_LEAN - 1

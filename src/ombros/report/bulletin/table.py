@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ombros.climate.drought_index import DROUGHT
-from ombros.plots.issued import Outlook, lean
 from ombros.report.bulletin import sentences
 from ombros.report.bulletin.wording import Wording
 from ombros.report.drought import index_now
 from ombros.report.words import capital
+from ombros.results.issued import Outlook, lean
 
 TONES = ("below", "near", "above")
 _MOST_PERIODS = 12

@@ -6,12 +6,12 @@ from functools import cached_property, partial
 import numpy as np
 
 from ombros import gaps
-from ombros.plots.issued import Issued, Outlook
 from ombros.plots.style import short
 from ombros.report import words
 from ombros.report.bulletin.language import Language
 from ombros.report.bulletin.places import Places
 from ombros.report.trust import Judge, Standing
+from ombros.results.issued import Issued, Outlook
 from ombros.scores.probabilistic import at
 
 LONGEST_NAME = 48  # In a heading.

@@ -11,9 +11,8 @@ import xarray as xr
 
 from ombros import gaps, months
 from ombros.errors import SettingsError
-from ombros.plots.style import month_tick
-from ombros.results import Results
 from ombros.results.layout import ARRAYS, MONTHS, SEASON, STATES, TOTALS
+from ombros.results.results import Results
 from ombros.targets import Target
 
 LEANING = 0.4  # Below this, a third's chance is within the noise of one in three.
@@ -182,7 +181,7 @@ class Outlook:
         """As on an axis: "Feb–May 1998"."""
         first, last = self.span
         if first == last:
-            return month_tick(last)
+            return f"{months.NAMES[last % 12][:3]} {last // 12}"
         return f"{months.NAMES[first % 12][:3]}–{months.NAMES[last % 12][:3]} {_years(first, last)}"
 
     @property
