@@ -16,7 +16,7 @@ from ombros.readers.merge import Merger
 from ombros.readers.options import ReadOptions
 from ombros.readers.readings import Contents, Readings
 from ombros.readers.seasons.tables import as_seasons
-from ombros.readers.text.other_series import variable_name
+from ombros.readers.tables.other_series import variable_name
 from ombros.records import dataset
 from ombros.targets import Season
 from ombros.variables import Variable

@@ -14,7 +14,7 @@ from ombros.errors import SettingsError
 from ombros.readers import limits
 from ombros.readers.polygons import Layer, read_layer
 from ombros.readers.rainfall import credit
-from ombros.readers.text.table import station_name
+from ombros.readers.tables.table import station_name
 from ombros.records.dataset import with_listed
 from ombros.settings import Settings
 

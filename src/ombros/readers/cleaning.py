@@ -11,7 +11,7 @@ from ombros.errors import RecordError
 from ombros.readers import headings, limits, units
 from ombros.readers.options import ReadOptions
 from ombros.readers.readings import Readings
-from ombros.readers.text import numbers
+from ombros.readers.tables import numbers
 from ombros.readers.timing import DAY_SLOTS, Timing
 from ombros.variables import Variable
 

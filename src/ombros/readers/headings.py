@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from ombros.readers.text.table import Column, Table, fold
+from ombros.readers.tables.table import Column, Table, fold
 from ombros.records import dataset
 
 _STATION = (

@@ -8,8 +8,8 @@ import numpy as np
 
 from ombros import months
 from ombros.readers.readings import Contents
-from ombros.readers.text import month_names
-from ombros.readers.text.table import fold
+from ombros.readers.tables import month_names
+from ombros.readers.tables.table import fold
 
 _LONGEST_UPDATE = 3  # Months, for a file of any name.
 _LONGEST_NAMELESS_UPDATE = 24

@@ -14,10 +14,10 @@ from ombros.readers.cf import arrays, netcdf
 from ombros.readers.options import ReadOptions
 from ombros.readers.readings import Contents
 from ombros.readers.source import Source, sources
-from ombros.readers.text import choices, sheets
-from ombros.readers.text.general import read_table
-from ombros.readers.text.other_series import variable_name
-from ombros.readers.text.table import NotATableError
+from ombros.readers.tables import choices, sheets
+from ombros.readers.tables.general import read_table
+from ombros.readers.tables.other_series import variable_name
+from ombros.readers.tables.table import NotATableError
 
 
 @dataclass

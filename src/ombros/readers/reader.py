@@ -25,9 +25,9 @@ from ombros.readers.seasons import origin as season_origin
 from ombros.readers.seasons.tables import not_held
 from ombros.readers.seasons.totals import Totals
 from ombros.readers.source import Source, sources
-from ombros.readers.text import places
-from ombros.readers.text.header import with_header
-from ombros.readers.text.sheets import frame_table, sheets
+from ombros.readers.tables import places
+from ombros.readers.tables.header import with_header
+from ombros.readers.tables.sheets import frame_table, sheets
 from ombros.records import dataset, inputs
 from ombros.settings import Settings, refuse_misplaced
 

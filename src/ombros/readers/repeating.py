@@ -13,7 +13,7 @@ from ombros import months
 from ombros.readers import examples
 from ombros.readers.grids import variables
 from ombros.readers.source import Source
-from ombros.readers.text.other_series import variable_name
+from ombros.readers.tables.other_series import variable_name
 from ombros.records import dataset
 from ombros.settings import APPLIES, Settings
 

@@ -7,9 +7,9 @@ import xarray as xr
 from ombros import months
 from ombros.errors import RecordError, SettingsError
 from ombros.readers.cf import cells
-from ombros.readers.text import places
-from ombros.readers.text.other_series import input_names, variable_name
-from ombros.readers.text.table import Table
+from ombros.readers.tables import places
+from ombros.readers.tables.other_series import input_names, variable_name
+from ombros.readers.tables.table import Table
 from ombros.records import dataset
 from ombros.records.geography import has_cells
 from ombros.settings import Settings

@@ -17,7 +17,7 @@ import numpy as np
 
 from ombros.errors import RecordError, SettingsError
 from ombros.readers import limits
-from ombros.readers.text.table import NotATableError
+from ombros.readers.tables.table import NotATableError
 
 _NETCDF = (b"CDF\x01", b"CDF\x02", b"CDF\x05", b"\x89HDF")
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"

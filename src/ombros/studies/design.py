@@ -11,7 +11,7 @@ from ombros.errors import RecordError, SettingsError
 from ombros.forecasting.learners import Training
 from ombros.models import MARS, MLP, RBF, SVR, M5Tree
 from ombros.optimize import OPTIMIZERS
-from ombros.readers.text.other_series import variable_name
+from ombros.readers.tables.other_series import variable_name
 from ombros.records.dataset import season_of, series_of
 from ombros.settings import Settings
 from ombros.variables import Variable

@@ -13,7 +13,7 @@ import xarray as xr
 from ombros import sphere
 from ombros.errors import RecordError, SettingsError
 from ombros.maps.regions import FARTHEST_KM, Overlap, Thiessen, areal_mean, cell_edges, unwrapped
-from ombros.readers.text.other_series import variable_name
+from ombros.readers.tables.other_series import variable_name
 from ombros.records.dataset import names_of
 from ombros.records.geography import boundary_of, grid_axes, has_cells, is_grid
 from ombros.settings import Settings

@@ -10,7 +10,7 @@ from ombros.backtest.schedule import Group, Plan, Role, form_groups
 from ombros.gridded import DynamicalModel, Field
 from ombros.history import Ahead, History
 from ombros.inputs.nearby import rain_around
-from ombros.readers.text.other_series import input_names, variable_name
+from ombros.readers.tables.other_series import input_names, variable_name
 from ombros.records import dataset, inputs
 from ombros.screening import without_typos
 from ombros.settings import Settings

@@ -11,7 +11,7 @@ import xarray as xr
 
 from ombros.formatting import write_csv
 from ombros.readers.reader import load
-from ombros.readers.text.other_series import input_names, variable_name
+from ombros.readers.tables.other_series import input_names, variable_name
 from ombros.records import dataset, summary, wording
 from ombros.records.geography import has_cells
 from ombros.settings import Settings, left_out, refuse_misplaced

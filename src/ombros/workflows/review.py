@@ -13,9 +13,9 @@ from ombros import months
 from ombros.errors import OmbrosError
 from ombros.readers.reader import load
 from ombros.readers.source import Source, sources
-from ombros.readers.text.other_series import variable_name
-from ombros.readers.text.sheets import sheets
-from ombros.readers.text.table import Table, is_number
+from ombros.readers.tables.other_series import variable_name
+from ombros.readers.tables.sheets import sheets
+from ombros.readers.tables.table import Table, is_number
 from ombros.records import dataset
 from ombros.settings import APPLIES
 from ombros.workflows.presenting import Reading

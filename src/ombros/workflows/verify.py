@@ -13,7 +13,7 @@ import xarray as xr
 from ombros import months
 from ombros.backtest.schedule import Plan
 from ombros.errors import RecordError, SettingsError
-from ombros.readers.text.other_series import variable_name
+from ombros.readers.tables.other_series import variable_name
 from ombros.readers.units import ASSUMED
 from ombros.records.dataset import listed
 from ombros.records.summary import summarise

@@ -19,8 +19,8 @@ from ombros.readers.agencies import (
 from ombros.readers.options import ReadOptions
 from ombros.readers.readings import Contents
 from ombros.readers.source import Source
-from ombros.readers.text.sheets import as_csv
-from ombros.readers.text.table import NotATableError, Table
+from ombros.readers.tables.sheets import as_csv
+from ombros.readers.tables.table import NotATableError, Table
 
 AGENCIES = (
     ghcn_daily,

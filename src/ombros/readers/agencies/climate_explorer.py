@@ -10,9 +10,9 @@ from ombros.readers import units
 from ombros.readers.options import ReadOptions
 from ombros.readers.readings import Contents
 from ombros.readers.source import Source
-from ombros.readers.text import subject
-from ombros.readers.text.general import read_table
-from ombros.readers.text.table import NotATableError, Table
+from ombros.readers.tables import subject
+from ombros.readers.tables.general import read_table
+from ombros.readers.tables.table import NotATableError, Table
 
 _QUANTITY = re.compile(r"^# *(\S+) +\[([^\]]*)\]", re.MULTILINE)
 _DESCRIBED = re.compile(r"^# *(\w+) [^\[\n]*\[([^\]]*)\]", re.MULTILINE)

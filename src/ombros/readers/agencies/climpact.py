@@ -8,10 +8,10 @@ import numpy as np
 from ombros.readers.options import ReadOptions
 from ombros.readers.readings import Contents
 from ombros.readers.source import Source
-from ombros.readers.text import numbers
-from ombros.readers.text.general import read_table
-from ombros.readers.text.sheets import text_sheet
-from ombros.readers.text.table import NotATableError
+from ombros.readers.tables import numbers
+from ombros.readers.tables.general import read_table
+from ombros.readers.tables.sheets import text_sheet
+from ombros.readers.tables.table import NotATableError
 
 _HEADER = ["year", "month", "day", "rain", "tmax", "tmin"]
 _ROW = re.compile(r"\d{4}[ ,;\t]+\d\d?[ ,;\t]+\d\d?[ ,;\t]")

@@ -9,8 +9,8 @@ from ombros.readers.agencies.tables import table_of
 from ombros.readers.options import ReadOptions
 from ombros.readers.readings import Contents
 from ombros.readers.source import Source
-from ombros.readers.text.general import read_table
-from ombros.readers.text.table import NotATableError
+from ombros.readers.tables.general import read_table
+from ombros.readers.tables.table import NotATableError
 
 _RAIN = ("MO_RR", "RSK", "RS")  # Monthly, and daily at climate and at rainfall stations.
 _TEMPERATURES = {"MO_TT": "temp", "MO_TX": "tmax", "MO_TN": "tmin"}

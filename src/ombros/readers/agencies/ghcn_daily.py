@@ -17,7 +17,7 @@ from ombros.readers.agencies import noaa_csv
 from ombros.readers.options import ReadOptions
 from ombros.readers.readings import Contents
 from ombros.readers.source import Source
-from ombros.readers.text.table import Column, Table
+from ombros.readers.tables.table import Column, Table
 
 _FIXED = re.compile(r"[A-Z]{2}[\w-]{9}\d{6}[A-Z][A-Z\d*]{3}[ \d-]{4}\d")
 _CSV = re.compile(r"[A-Z]{2}[\w-]{9},\d{8},[A-Z][A-Z\d*]{3},")

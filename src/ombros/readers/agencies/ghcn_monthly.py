@@ -10,8 +10,8 @@ from ombros.errors import RecordError
 from ombros.readers.options import ReadOptions
 from ombros.readers.readings import Contents
 from ombros.readers.source import Source
-from ombros.readers.text.general import read_table
-from ombros.readers.text.table import Table
+from ombros.readers.tables.general import read_table
+from ombros.readers.tables.table import Table
 from ombros.records.dataset import Flag
 
 _VERSION_4 = re.compile(

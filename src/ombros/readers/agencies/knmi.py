@@ -9,11 +9,11 @@ from ombros.errors import RecordError
 from ombros.readers.options import ReadOptions
 from ombros.readers.readings import Contents
 from ombros.readers.source import Source
-from ombros.readers.text import choices
-from ombros.readers.text.general import read_table
-from ombros.readers.text.header import with_header
-from ombros.readers.text.sheets import text_sheet
-from ombros.readers.text.table import NotATableError
+from ombros.readers.tables import choices
+from ombros.readers.tables.general import read_table
+from ombros.readers.tables.header import with_header
+from ombros.readers.tables.sheets import text_sheet
+from ombros.readers.tables.table import NotATableError
 from ombros.records.dataset import Flag
 
 _HEADER = re.compile(r"[# ]*STN, *YYYYMMDD,")

@@ -14,9 +14,9 @@ from ombros.readers.agencies.tables import table_of
 from ombros.readers.options import ReadOptions
 from ombros.readers.readings import Contents
 from ombros.readers.source import Source
-from ombros.readers.text import numbers
-from ombros.readers.text.general import read_table
-from ombros.readers.text.table import Column, Table
+from ombros.readers.tables import numbers
+from ombros.readers.tables.general import read_table
+from ombros.readers.tables.table import Column, Table
 from ombros.records.dataset import Flag
 
 _KEPT = {"station": "STATION", "date": "DATE", "lat": "LATITUDE", "lon": "LONGITUDE"}

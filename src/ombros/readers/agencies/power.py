@@ -10,8 +10,8 @@ from ombros.readers.agencies.tables import table_of
 from ombros.readers.options import ReadOptions
 from ombros.readers.readings import Contents, Readings
 from ombros.readers.source import Source
-from ombros.readers.text.general import read_table
-from ombros.readers.text.table import Column, Table
+from ombros.readers.tables.general import read_table
+from ombros.readers.tables.table import Column, Table
 
 _RAIN = ("PRECTOTCORR_SUM", "PRECTOTCORR", "PRECTOT", "IMERG_PRECTOT")  # The first found is used.
 _DAILY_COLUMNS = {"station": "station", "lat": "LAT", "lon": "LON"}

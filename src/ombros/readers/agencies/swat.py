@@ -11,8 +11,8 @@ from ombros.readers import headings
 from ombros.readers.options import ReadOptions
 from ombros.readers.readings import Contents
 from ombros.readers.source import Source
-from ombros.readers.text.general import read_table
-from ombros.readers.text.table import Column, NotATableError, Table, is_number
+from ombros.readers.tables.general import read_table
+from ombros.readers.tables.table import Column, NotATableError, Table, is_number
 
 _DATE_WIDTH, _WIDTH = 7, 5  # The year and its day, then each gauge: Fortran's i4, i3, f5.1.
 _FIRST_DATE = re.compile(r"[12]\d{7}")

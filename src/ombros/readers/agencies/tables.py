@@ -2,10 +2,10 @@
 
 from ombros.readers.options import ReadOptions
 from ombros.readers.source import Source
-from ombros.readers.text import choices
-from ombros.readers.text.header import with_header
-from ombros.readers.text.sheets import text_sheet
-from ombros.readers.text.table import Table
+from ombros.readers.tables import choices
+from ombros.readers.tables.header import with_header
+from ombros.readers.tables.sheets import text_sheet
+from ombros.readers.tables.table import Table
 
 
 def table_of(source: Source, options: ReadOptions, heading: str = "") -> Table:

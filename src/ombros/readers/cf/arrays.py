@@ -15,9 +15,9 @@ from ombros.readers.cf.field import Field
 from ombros.readers.cf.steps import as_closing, time_of, time_steps
 from ombros.readers.options import ReadOptions
 from ombros.readers.readings import Contents, Readings
-from ombros.readers.text import numbers, subject
-from ombros.readers.text.other_series import input_names, own_name, variable_name
-from ombros.readers.text.table import NotATableError, option
+from ombros.readers.tables import numbers, subject
+from ombros.readers.tables.other_series import input_names, own_name, variable_name
+from ombros.readers.tables.table import NotATableError, option
 from ombros.records import dataset
 
 

@@ -12,9 +12,9 @@ import xarray as xr
 from ombros import sphere
 from ombros.errors import RecordError
 from ombros.readers import headings, limits
-from ombros.readers.text import places
-from ombros.readers.text.station_column import named_column, stations_in
-from ombros.readers.text.table import Table, station_name
+from ombros.readers.tables import places
+from ombros.readers.tables.station_column import named_column, stations_in
+from ombros.readers.tables.table import Table, station_name
 from ombros.records.geography import grid_axes, is_grid
 
 _GRID_ATTRS = ("ombros_grid", "ombros_cell_km")

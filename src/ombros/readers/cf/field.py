@@ -11,7 +11,7 @@ from ombros.errors import RecordError
 from ombros.readers import merge
 from ombros.readers.cf.cells import EXPERIMENT
 from ombros.readers.cf.steps import Steps
-from ombros.readers.text import numbers
+from ombros.readers.tables import numbers
 
 _KEPT_VALUES = 50_000  # Reading so few again would cost more than keeping them.
 

@@ -14,7 +14,7 @@ from ombros.readers.cf.arrays import contents_of, numeric_variables, variables
 from ombros.readers.options import ReadOptions
 from ombros.readers.readings import Contents
 from ombros.readers.source import Source
-from ombros.readers.text.table import NotATableError, option
+from ombros.readers.tables.table import NotATableError, option
 
 
 def read(

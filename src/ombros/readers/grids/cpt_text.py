@@ -13,7 +13,7 @@ import xarray as xr
 
 from ombros.errors import RecordError
 from ombros.readers.source import Source
-from ombros.readers.text.table import NotATableError
+from ombros.readers.tables.table import NotATableError
 
 _DATE = r"(\d{4})(?:-(\d\d?)(?:-(\d\d?))?)?(?:[T ][\d:]+)?"
 _TAG = re.compile(r"(?:cpt|cf):(\w+) *=(.*?)(?=,|\s+(?:cpt|cf):|$)")

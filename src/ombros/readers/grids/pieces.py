@@ -17,7 +17,7 @@ from ombros.readers.grids import periods, variables
 from ombros.readers.grids.periods import Periods
 from ombros.readers.grids.points import Area, Blocks
 from ombros.readers.grids.stack import PERIOD, Stack
-from ombros.readers.text import numbers
+from ombros.readers.tables import numbers
 
 PIECE_VALUES = 12_000_000  # Some 50 MB, which the steps below copy a few times.
 _CODES = (*numbers.MISSING_CODES, -1000.0, -32768.0, -32767.0)  # HadISST marks ice with -1000.

@@ -11,10 +11,10 @@ from ombros.errors import RecordError
 from ombros.readers import headings
 from ombros.readers.options import ReadOptions
 from ombros.readers.predictors import tables
-from ombros.readers.text import dates, numbers, places
-from ombros.readers.text.station_column import named_column
-from ombros.readers.text.table import Column, Table, fold
-from ombros.readers.text.timeline import Timeline, timeline
+from ombros.readers.tables import dates, numbers, places
+from ombros.readers.tables.station_column import named_column
+from ombros.readers.tables.table import Column, Table, fold
+from ombros.readers.tables.timeline import Timeline, timeline
 from ombros.records import dataset, inputs
 from ombros.records.inputs import LEADS
 

@@ -17,7 +17,7 @@ from ombros.readers.grids.points import Area, extent
 from ombros.readers.predictors import ahead
 from ombros.readers.predictors.gathering import Inputs
 from ombros.readers.predictors.tables import Index
-from ombros.readers.text.table import fold
+from ombros.readers.tables.table import fold
 from ombros.records import dataset, inputs
 from ombros.settings import Settings, assigned
 

@@ -22,10 +22,10 @@ from ombros.readers.predictors.ahead import Ahead
 from ombros.readers.predictors.tables import Index
 from ombros.readers.rainfall import credit
 from ombros.readers.source import Source, sources
-from ombros.readers.text import numbers
-from ombros.readers.text.header import with_header
-from ombros.readers.text.sheets import frame_table, sheets
-from ombros.readers.text.table import NotATableError, Table
+from ombros.readers.tables import numbers
+from ombros.readers.tables.header import with_header
+from ombros.readers.tables.sheets import frame_table, sheets
+from ombros.readers.tables.table import NotATableError, Table
 from ombros.settings import Settings
 from ombros.targets import Season
 

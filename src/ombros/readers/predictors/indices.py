@@ -10,9 +10,9 @@ from ombros.errors import RecordError
 from ombros.readers import headings
 from ombros.readers.agencies import climate_explorer
 from ombros.readers.source import Source
-from ombros.readers.text import header
-from ombros.readers.text.sheets import sheets
-from ombros.readers.text.table import Distinct, NotATableError, Table, is_number
+from ombros.readers.tables import header
+from ombros.readers.tables.sheets import sheets
+from ombros.readers.tables.table import Distinct, NotATableError, Table, is_number
 
 _INITIALS = "DJFMAMJJASONDJ"
 _CENTRE = {_INITIALS[month : month + 3]: str(month + 1) for month in range(12)}

@@ -11,11 +11,11 @@ from ombros.errors import RecordError
 from ombros.readers import completeness, headings
 from ombros.readers.options import ReadOptions
 from ombros.readers.predictors import centred
-from ombros.readers.text import numbers
-from ombros.readers.text.header import is_number
-from ombros.readers.text.station_column import named_column
-from ombros.readers.text.table import Column, Table
-from ombros.readers.text.timeline import Timeline, timeline
+from ombros.readers.tables import numbers
+from ombros.readers.tables.header import is_number
+from ombros.readers.tables.station_column import named_column
+from ombros.readers.tables.table import Column, Table
+from ombros.readers.tables.timeline import Timeline, timeline
 
 _STATED_CODE = re.compile(r"missing(?: value)?[ :=]*(-?[\d.]*\d)", re.IGNORECASE)
 _LIKE_A_CODE = re.compile(r"-?(9{2,}|8{3,}|3276[78])0*")  # The digits, without the point.

@@ -9,8 +9,8 @@ from ombros.errors import RecordError, SettingsError
 from ombros.readers import headings
 from ombros.readers.options import ReadOptions
 from ombros.readers.readings import Contents, Readings
-from ombros.readers.text import across, dates, month_names
-from ombros.readers.text.table import Column, NotATableError, Table, fold
+from ombros.readers.tables import across, dates, month_names
+from ombros.readers.tables.table import Column, NotATableError, Table, fold
 from ombros.targets import Season
 
 _WHOLE_YEAR = re.compile(r"\b(ann|annual|yearly|anual|annuel\w*|jahres\w*)\b")

@@ -15,8 +15,8 @@ from ombros.readers.rainfall import credit
 from ombros.readers.readings import Contents
 from ombros.readers.seasons.tables import not_held
 from ombros.readers.source import Source
-from ombros.readers.text.other_series import variable_name
-from ombros.readers.text.subject import other_than_rain
+from ombros.readers.tables.other_series import variable_name
+from ombros.readers.tables.subject import other_than_rain
 from ombros.records import dataset
 from ombros.targets import Season
 

@@ -12,9 +12,9 @@ from ombros.errors import OmbrosError, RecordError
 from ombros.readers.predictors.gathering import read_inputs
 from ombros.readers.reader import read
 from ombros.readers.source import sources
-from ombros.readers.text import places
-from ombros.readers.text.header import with_header
-from ombros.readers.text.sheets import frame_table, sheets
+from ombros.readers.tables import places
+from ombros.readers.tables.header import with_header
+from ombros.readers.tables.sheets import frame_table, sheets
 from ombros.settings import Settings
 
 

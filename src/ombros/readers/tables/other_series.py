@@ -6,8 +6,8 @@ import numpy as np
 
 from ombros.readers import headings, units
 from ombros.readers.options import ReadOptions
-from ombros.readers.text import numbers
-from ombros.readers.text.table import Column, Table, fold
+from ombros.readers.tables import numbers
+from ombros.readers.tables.table import Column, Table, fold
 from ombros.variables import Variable
 
 _RESERVED = "rain station time date flags lead predictors predictor delay source row column kind"

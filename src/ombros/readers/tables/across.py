@@ -9,8 +9,8 @@ import numpy as np
 
 from ombros.errors import RecordError
 from ombros.readers import headings, units
-from ombros.readers.text import dates, month_names
-from ombros.readers.text.table import Column, Table, fold, option
+from ombros.readers.tables import dates, month_names
+from ombros.readers.tables.table import Column, Table, fold, option
 
 _DAY_WORDS = re.compile(r"d|val(ue)?|")
 _YEAR_PREFIX = re.compile(r"(?i)^(x|y|yr|year)[ _]?")  # R and GIS allow no number as a name.

@@ -8,10 +8,10 @@ import numpy as np
 from ombros.errors import RecordError
 from ombros.readers import headings, timing
 from ombros.readers.options import ReadOptions
-from ombros.readers.text import across, dates, numbers, solar_hijri, subject
-from ombros.readers.text.date_columns import DateParts, date_parts
-from ombros.readers.text.table import Column, Table, fold, is_number
-from ombros.readers.text.written_years import with_years
+from ombros.readers.tables import across, dates, numbers, solar_hijri, subject
+from ombros.readers.tables.date_columns import DateParts, date_parts
+from ombros.readers.tables.table import Column, Table, fold, is_number
+from ombros.readers.tables.written_years import with_years
 
 _MOST_TITLE_WORDS = 5
 _DECADES = re.compile(r"\d{3}1 ?[-–] ?\d{3}0")  # A row of normals, such as 1981-2010.

@@ -8,8 +8,8 @@ import numpy as np
 from ombros.errors import SettingsError
 from ombros.readers import headings, units
 from ombros.readers.options import ReadOptions
-from ombros.readers.text import dates, header
-from ombros.readers.text.table import Column, NotATableError, Table, fold, is_number
+from ombros.readers.tables import dates, header
+from ombros.readers.tables.table import Column, NotATableError, Table, fold, is_number
 
 ROLES = "station date year month day doy dekad pentad hour rain lat lon elevation".split()
 

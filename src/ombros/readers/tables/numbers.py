@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ombros.readers.options import ReadOptions
-from ombros.readers.text.table import Column, option
+from ombros.readers.tables.table import Column, option
 
 MISSING_CODES = (-99.0, -99.9, -99.99, -999.0, -999.9, -999.99, -9999.0, -9999.9, -99999.0)
 _MISSING_WORDS = {"", *"na n/a #n/a nan null nulo none m missing - -- ---".split()}

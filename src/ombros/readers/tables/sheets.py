@@ -17,8 +17,8 @@ from python_calamine import CalamineError, CalamineWorkbook
 from ombros.errors import RecordError
 from ombros.readers import limits
 from ombros.readers.source import Source
-from ombros.readers.text import aligned, dates
-from ombros.readers.text.table import Column, NotATableError, Table, as_text, fold
+from ombros.readers.tables import aligned, dates
+from ombros.readers.tables.table import Column, NotATableError, Table, as_text, fold
 
 _UNSTORED_FORMULA = re.compile(
     rb'<c r="(\w+)"[^>]*><f(?:[^>]*/>|[^>]*>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>'

@@ -3,9 +3,9 @@
 import numpy as np
 
 from ombros import months
-from ombros.readers.text import dates
-from ombros.readers.text.dates import UNREAD
-from ombros.readers.text.table import Column, fold
+from ombros.readers.tables import dates
+from ombros.readers.tables.dates import UNREAD
+from ombros.readers.tables.table import Column, fold
 
 _IN_ORDER_SHARE = 0.8
 

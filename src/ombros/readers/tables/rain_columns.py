@@ -4,8 +4,8 @@ import numpy as np
 
 from ombros.errors import RecordError
 from ombros.readers import headings, units
-from ombros.readers.text import numbers, subject
-from ombros.readers.text.table import Column, NotATableError, Table, fold, option
+from ombros.readers.tables import numbers, subject
+from ombros.readers.tables.table import Column, NotATableError, Table, fold, option
 
 _OTHER_QUANTITIES = (*headings.TEMPERATURES, "weather")
 _MEANS = ("mean", "average", "avg")  # As tools name the mean of a grid over an area.

@@ -6,8 +6,8 @@ from typing import Self
 
 from ombros.errors import RecordError
 from ombros.readers import headings, units
-from ombros.readers.text.table import Column, Table, fold
-from ombros.readers.text.timeline import Timeline
+from ombros.readers.tables.table import Column, Table, fold
+from ombros.readers.tables.timeline import Timeline
 from ombros.readers.units import Unit
 
 _OTHER_SUBJECT = re.compile(r"snow|evap|height|diameter|funnel|depth of|level|scale|trace")

@@ -9,11 +9,11 @@ from ombros.readers import headings, units
 from ombros.readers.options import ReadOptions
 from ombros.readers.readings import Contents, Readings
 from ombros.readers.seasons.tables import dated_by_season, file_under
-from ombros.readers.text import numbers, places, rain_columns, stated_unit, subject
-from ombros.readers.text.other_series import other_series, values_of, variable_name
-from ombros.readers.text.station_column import Stations, stations_of
-from ombros.readers.text.table import Column, Table, fold, station_name
-from ombros.readers.text.timeline import Timeline, timeline
+from ombros.readers.tables import numbers, places, rain_columns, stated_unit, subject
+from ombros.readers.tables.other_series import other_series, values_of, variable_name
+from ombros.readers.tables.station_column import Stations, stations_of
+from ombros.readers.tables.table import Column, Table, fold, station_name
+from ombros.readers.tables.timeline import Timeline, timeline
 from ombros.records.dataset import Flag
 from ombros.targets import Season
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from ombros.errors import RecordError
 from ombros.readers import headings, units
-from ombros.readers.text import dates, month_names
-from ombros.readers.text.table import NotATableError, Table, fold, is_number
+from ombros.readers.tables import dates, month_names
+from ombros.readers.tables.table import NotATableError, Table, fold, is_number
 
 _SEARCHED_ROWS = 150
 _HEADER_ROLES = ("date", "year", "month", "day", "day of year")

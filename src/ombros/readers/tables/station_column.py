@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from ombros.readers import headings
-from ombros.readers.text import places
-from ombros.readers.text.table import Column, Table, fold, is_number, station_name
-from ombros.readers.text.timeline import Timeline
+from ombros.readers.tables import places
+from ombros.readers.tables.table import Column, Table, fold, is_number, station_name
+from ombros.readers.tables.timeline import Timeline
 
 _RANKS = ("station", "name", "id", "area")  # A town can have several gauges.
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from ombros.errors import RecordError
 from ombros.readers import headings
-from ombros.readers.text import dates
-from ombros.readers.text.table import Column, Table, fold
+from ombros.readers.tables import dates
+from ombros.readers.tables.table import Column, Table, fold
 
 _MOST_LABEL_CELLS = 4  # As in "Station:, Galle, Year:, 1991".
 

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from itertools import pairwise
 
-from ombros.readers.text import month_names
+from ombros.readers.tables import month_names
 
 _YEAR_ROW = re.compile(r" *\d{4}[ -]")
 _FIELD = re.compile(r" *|( +|(?=-))\S+")

@@ -9,8 +9,8 @@ import pandas as pd
 from ombros import sphere
 from ombros.errors import RecordError
 from ombros.readers import headings
-from ombros.readers.text import numbers
-from ombros.readers.text.table import Column, Table, fold, station_name
+from ombros.readers.tables import numbers
+from ombros.readers.tables.table import Column, Table, fold, station_name
 
 _DEGREES = re.compile(
     r"""([NSEW]?)\s*(-?\d*\.?\d+)(?:(?:\s*[°º:]\s*|\s+)([0-5]?\d(?:\.\d+)?))?"""

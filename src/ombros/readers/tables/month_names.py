@@ -6,7 +6,7 @@ from functools import cache
 from babel.dates import get_month_names
 from babel.localedata import locale_identifiers
 
-from ombros.readers.text.table import fold, is_number
+from ombros.readers.tables.table import fold, is_number
 
 LANGUAGES = "en es pt fr de it nl ms id tr sv nb da pl cs ro sw ru uk el ar fa hi".split()
 _ROMAN = "i ii iii iv v vi vii viii ix x xi xii".split()

@@ -9,8 +9,8 @@ import numpy as np
 
 from ombros import months
 from ombros.readers import limits
-from ombros.readers.text import month_names
-from ombros.readers.text.table import Column, fold
+from ombros.readers.tables import month_names
+from ombros.readers.tables.table import Column, fold
 
 UNREAD = -1
 _ISO = re.compile(r"(\d{4})-(\d\d)(?:-(\d\d))?")

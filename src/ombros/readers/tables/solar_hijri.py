@@ -4,7 +4,7 @@ import jdatetime
 import numpy as np
 
 from ombros import months
-from ombros.readers.text.table import Column
+from ombros.readers.tables.table import Column
 
 MONTHLY_REFUSAL = (
     "is in the Solar Hijri calendar, whose months straddle two Gregorian months, so monthly "

@@ -8,9 +8,9 @@ import numpy as np
 from ombros import months
 from ombros.readers import headings, timing
 from ombros.readers.options import ReadOptions
-from ombros.readers.text import dates, month_names, numbers, solar_hijri, subject, water_years
-from ombros.readers.text.dates import UNREAD
-from ombros.readers.text.table import Column, NotATableError, Table, fold, is_number
+from ombros.readers.tables import dates, month_names, numbers, solar_hijri, subject, water_years
+from ombros.readers.tables.dates import UNREAD
+from ombros.readers.tables.table import Column, NotATableError, Table, fold, is_number
 
 _PERIOD_DAYS = {"dekad": 10, "pentad": 5}
 _LEAP_YEAR, _COMMON_YEAR = 2000, 2001

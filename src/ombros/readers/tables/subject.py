@@ -11,7 +11,7 @@ import numpy as np
 
 from ombros.errors import RecordError
 from ombros.readers import headings, units
-from ombros.readers.text.table import Column, NotATableError, Table, fold, is_number, option
+from ombros.readers.tables.table import Column, NotATableError, Table, fold, is_number, option
 
 _QUANTITY = re.compile(rf"\b({headings.QUANTITIES})\b")
 _WEAK_QUANTITY = re.compile(rf"\b({headings.WEAK_QUANTITIES})\b")
