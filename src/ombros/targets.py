@@ -11,6 +11,7 @@ MONTH_NAMES = (
     *("January", "February", "March", "April", "May", "June"),
     *("July", "August", "September", "October", "November", "December"),
 )
+SPI_SCALES = (1, 3, 6, 12)  # The months in each window of the drought index.
 _INITIALS = 2 * "".join(name[0] for name in MONTH_NAMES).lower()
 
 

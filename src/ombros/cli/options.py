@@ -23,6 +23,8 @@ def _flag(name: str, title: str) -> inspect.Parameter:
     field = Settings.model_fields[name]
     kinds: dict[Any, Any] = {bool: bool, tuple: list[str]}
     kind = kinds.get(get_origin(field.annotation) or field.annotation, str)
+    if name == "season":  # Repeatable, and kept as one text.
+        kind = list[str]
     shown = field.default not in (None, (), False) or name in ("seed", "max_missing_days")
     described = Parameter(
         help=f"{field.description}{f' Default: {field.default}.' if shown else ''}",

@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from ombros import gaps, months
+from ombros.targets import SPI_SCALES
 
-SCALES = (1, 3, 6, 12)
+SCALES = SPI_SCALES
 DROUGHT, VERY_WET = -1.0, 1.5
 CAP = 3.09
 FEWEST_YEARS, ADVISED_YEARS = 20, 30

@@ -40,4 +40,7 @@ class ReadOptions:
     @classmethod
     def of(cls, settings: object) -> Self:
         """The options among a run's settings, which have checked them."""
-        return cls(**{option.name: getattr(settings, option.name) for option in fields(cls)})
+        options = {option.name: getattr(settings, option.name) for option in fields(cls)}
+        if options["season"]:  # A file of seasons holds one, so readers look for the first.
+            options["season"] = options["season"].split(",")[0]
+        return cls(**options)

@@ -15,8 +15,8 @@ GROUPS = {
         "variable_kind inputs start end only"
     ),
     "Work": (
-        "method methods leads season reference test_from exceed catchment regions region_name "
-        "traces archive excel search"
+        "method methods leads season reference drought_scale test_from exceed catchment regions "
+        "region_name traces archive excel search"
     ),
     "Study": "seeds split lags hidden no_tuning all_figures map_month wet_threshold",
     "Bulletin and maps": "language note logo no_borders",
@@ -38,7 +38,7 @@ _GAUGES_ONLY = _READING - _names("example predictors domain delay known_ahead sc
 _FITTING = _names(GROUPS["Training"], GROUPS["Running"])
 _OUTLOOK = _names(
     "leads season reference test_from tuned_through exceed catchment regions region_name traces",
-    "excel no_borders",
+    "drought_scale excel no_borders",
 )
 _STUDY = _GAUGES_ONLY | _FITTING | _names(GROUPS["Study"], "methods no_borders")
 

@@ -15,6 +15,7 @@ from ombros.settings.values import (
     Conditions,
     Counts,
     Domain,
+    DroughtScale,
     File,
     LastMonth,
     Month,
@@ -22,10 +23,11 @@ from ombros.settings.values import (
     Numbers,
     Paths,
     Roles,
-    SeasonName,
+    SeasonNames,
     Texts,
     Years,
 )
+from ombros.targets import Season
 
 _RECORDS = ("files", "demo", "example")  # Giving one of them replaces all three.
 _MACHINE = {"jobs", "scheduler"}  # They never change a result, so a settings file omits them.
@@ -92,8 +94,13 @@ class Settings(BaseModel):
         (), "A,B,...: by default auto, linear, persistence and 8 hybrids; in a study, the paper's."
     )
     leads: int = _option(3, "Months ahead, 1 to 12.", ge=1, le=12)
-    season: SeasonName | None = _option(None, "Forecast this season, such as Feb-May or FMAM.")
+    season: SeasonNames | None = _option(
+        None, "Forecast these seasons, such as Feb-May or JFM,FMA,MAM. Repeatable."
+    )
     reference: Years | None = _option(None, "The years behind the normal, such as 1991-2020.")
+    drought_scale: DroughtScale | None = _option(
+        None, "The months of the drought index that is spoken of and mapped: 1, 3, 6 or 12."
+    )
     test_from: Month | None = _option(None, "First month scored; by default the last 15 years.")
     tuned_through: LastMonth | None = _option(None, "Set by tune: only later months are scored.")
     exceed: Numbers = _option((), "Give the chance of more than this amount. Repeatable.")
@@ -182,6 +189,11 @@ class Settings(BaseModel):
             raise SettingsError(f"{where} is {problem['input']!r}: {reason}.") from None
         settings._from_format_1 = kept.from_format_1 - options.keys()
         return settings
+
+    @property
+    def seasons(self) -> tuple[Season, ...]:
+        """The seasons that ``season`` names, in its order."""
+        return tuple(map(Season.parse, self.season.split(","))) if self.season else ()
 
     @property
     def from_format_1(self) -> frozenset[str]:

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from ombros.targets import Season
+from ombros.targets import SPI_SCALES, Season
 
 
 def _month(value: Any, in_a_bare_year: int = 1) -> str:
@@ -70,6 +70,22 @@ def _number_or_text(value: Any) -> float | str:
     return float(text) if re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d\d?)?", text) else text
 
 
+def _seasons(value: Any) -> str:
+    """Each season once, by its first and last month.
+
+    >>> _seasons(["JFM, fma", "1-3"])
+    'Jan-Mar,Feb-Apr'
+    """
+    names = _comma_separated(str(value) if isinstance(value, Season) else value) or [""]
+    return ",".join(dict.fromkeys(str(Season.parse(name)) for name in names))
+
+
+def _drought_scale(months: int) -> int:
+    if months not in SPI_SCALES:
+        raise ValueError("choose 1, 3, 6 or 12 months")
+    return months
+
+
 def _years(value: Any) -> str:
     found = re.fullmatch(r"(\d{4})\s*(?:[-–/:]|to)\s*(\d{4})", str(value).strip())
     if not found or int(found[2]) - int(found[1]) < 9:
@@ -83,7 +99,8 @@ def _domain(edges: tuple[float, ...]) -> tuple[float, ...]:
     return edges
 
 
-SeasonName = Annotated[str, BeforeValidator(lambda value: str(Season.parse(str(value))))]
+SeasonNames = Annotated[str, BeforeValidator(_seasons)]
+DroughtScale = Annotated[int, AfterValidator(_drought_scale)]
 Years = Annotated[str, BeforeValidator(_years)]
 Domain = Annotated[tuple[float, ...], BeforeValidator(_comma_separated), AfterValidator(_domain)]
 Counts = Annotated[tuple[Annotated[int, Field(ge=1, le=120)], ...], BeforeValidator(_with_ranges)]

@@ -20,7 +20,7 @@ def faults(records: xr.Dataset, last_value: int, settings: Settings) -> Iterator
     """What stops a forecast. Records can still be read and checked."""
     origin, found = int(dataset.axis_of(records)[-1]), inputs.models_of(records)
     about = {entry["name"]: entry for entry in dataset.listed(records, "inputs")}
-    season = Season.parse(settings.season) if settings.season else None
+    targets = {season: season.after(origin) for season in settings.seasons}
     for model in found:
         entry = about[model.name]
         this_month = model.origins[model.origins % 12 == origin % 12]
@@ -33,15 +33,15 @@ def faults(records: xr.Dataset, last_value: int, settings: Settings) -> Iterator
         elif not len(this_month):
             apart = " Files of one model belong in one folder." * (len(found) > 1)
             yield _none_for(entry, origin, "never starts") + apart
-        elif season and not reaches(model, season.after(origin)):
+        elif targets and not any(reaches(model, target) for target in targets.values()):
             yield (
-                f"The model '{model.name}' does not hold {season}: from the origin "
+                f"The model '{model.name}' does not hold {settings.season}: from the origin "
                 f"{months.NAMES[origin % 12]} it forecasts {_targets(model, origin)}. Download the "
                 "leads that reach the season, or change --season or --end."
             )
-    if season and found and not any(origin in model.origins for model in found):
+    if targets and found and not any(origin in model.origins for model in found):
         yield _none_for(about[found[0].name], origin, "has no start")
-    furthest = max(settings.leads, season.after(origin).last_lead if season else 0)
+    furthest = max([settings.leads, *(target.last_lead for target in targets.values())])
     for name, series in inputs.known_ahead_of(records).items():
         if series.attrs.get("lead_assumed") and furthest > 1:
             yield (
