@@ -8,17 +8,17 @@ from ombros.version import __version__
 
 if TYPE_CHECKING:
     from ombros.readers.reader import read
+    from ombros.runs.commands import check, compare, forecast, verify
+    from ombros.runs.run import Run
+    from ombros.runs.studies import audit, study, tune
     from ombros.settings import Settings
-    from ombros.studies.commands import audit, study, tune
-    from ombros.workflows.commands import check, compare, forecast, verify
     from ombros.workflows.fetch import fetch
-    from ombros.workflows.run import Run
 
 # Imported on first use, so that `import ombros` and `ombros --help` load nothing numerical.
-_HOMES = {"read": "readers.reader", "Settings": "settings", "Run": "workflows.run"}
+_HOMES = {"read": "readers.reader", "Settings": "settings", "Run": "runs.run"}
 _HOMES |= {"fetch": "workflows.fetch"}
-_HOMES |= dict.fromkeys(("check", "compare", "forecast", "verify"), "workflows.commands")
-_HOMES |= dict.fromkeys(("audit", "study", "tune"), "studies.commands")
+_HOMES |= dict.fromkeys(("check", "compare", "forecast", "verify"), "runs.commands")
+_HOMES |= dict.fromkeys(("audit", "study", "tune"), "runs.studies")
 _MODULES = ("climate", "forecasting", "inputs", "maps", "models", "optimize", "plots", "scores")
 
 __all__ = [

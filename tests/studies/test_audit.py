@@ -6,7 +6,7 @@ import pytest
 from made_up import dates
 
 import ombros
-from ombros.plots.audit import SLIPS
+from ombros.studies.figures.audit import SLIPS
 
 RAIN = np.random.default_rng(0).normal(100, 15, 360).round(1)
 NOISE = pd.DataFrame({"station": "noise", "date": dates(30), "rain": RAIN})

@@ -19,11 +19,11 @@ from ombros import plots
 from ombros.models import MLP
 from ombros.optimize import ParticleSwarm
 from ombros.records.dataset import listed
-from ombros.report import study
 from ombros.studies import trials
+from ombros.studies.pages import study
+from ombros.studies.pages.tables import latex
 from ombros.studies.ranking import differences
 from ombros.studies.slips import smoothed
-from ombros.workflows.study_tables import latex
 
 TABLE = gauges(1, 12)
 QUICK = TINY | {"no_tuning": True, "lags": [1, 2]}

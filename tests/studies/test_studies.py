@@ -13,10 +13,10 @@ from sklearn.preprocessing import StandardScaler
 import ombros
 from ombros import plots
 from ombros.models import levenberg
-from ombros.plots.markov import transition_matrices
-from ombros.plots.study_maps import rainfall_map
 from ombros.records.dataset import listed
-from ombros.report import study
+from ombros.studies.figures.maps import rainfall_map
+from ombros.studies.figures.markov import transition_matrices
+from ombros.studies.pages import study
 
 TABLE = with_temperature(gauges(3, 11))
 RAIN = TABLE.query("station == 'S00'").set_index("date")["rain"]

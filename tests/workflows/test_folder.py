@@ -21,7 +21,7 @@ QUICK = {"method": "climatology", "leads": 1, "jobs": 1}
 def here(tmp_path, monkeypatch):
     """A report of one line and one figure, since drawing is not what is tested here."""
 
-    def write(run, stage, _):
+    def write(run, stage, *_):
         (stage / "figures").mkdir()
         for name in ("report.html", "figures/fan.svg"):
             (stage / name).write_text(f"from {run.origin}")

@@ -12,9 +12,10 @@ from made_up import command, gauges, places, with_temperature
 from numpy.testing import assert_allclose
 
 import ombros
-from ombros import months, plots, report
+from ombros import months, plots
 from ombros.history import History
 from ombros.results.layout import SCORES
+from ombros.runs.run import findings
 from ombros.targets import Target
 from ombros.variables import Variable
 from ombros.workflows import archive, changes
@@ -226,7 +227,7 @@ def test_seasons_score_as_their_hindcasts_also_once_begun(tmp_path, month):
         assert ours["roc"].isna().all()
         theirs.loc[:, theirs.columns.str.match("roc|reliability")] = np.nan
     assert_same_scores(ours, theirs)
-    assert report.headlines(run)[0].startswith("February to April 1998")
+    assert findings(run).headlines[0].startswith("February to April 1998")
 
 
 def test_the_latest_issue_says_what_was_forecast_and_where(tmp_path, monkeypatch):

@@ -113,11 +113,13 @@ def check(options: dict[str, Any], *, as_csv: bool) -> int:
 
 
 def run(kind: str, out: Path, options: dict[str, Any]) -> int:
+    from ombros.runs.run import findings as findings_of
+
     # A forecast does not pay for importing the studies.
     if kind in ("forecast", "compare", "verify"):
-        from ombros.workflows.commands import execute
+        from ombros.runs.commands import execute
     else:
-        from ombros.studies.commands import execute  # type: ignore[assignment]
+        from ombros.runs.studies import execute  # type: ignore[assignment]
 
     def announce(reading: Reading) -> None:
         _describe(reading, note=True, in_full=False)
@@ -127,7 +129,7 @@ def run(kind: str, out: Path, options: dict[str, Any]) -> int:
     with _progress() as progress:
         finished = execute(kind, None, options, out, progress, announce)
     _name_edited(finished.edited)
-    findings = presenting.findings(finished)
+    findings = findings_of(finished)
     _say(f"\n{findings.title}", style="bold")
     if len(findings.table):
         _show(findings.table.head(_MOST_ROWS))
@@ -154,7 +156,7 @@ def fetch(names: Sequence[str], **options: Any) -> int:
 
 
 def rebuild(folder: Path) -> int:
-    from ombros.workflows.run import Run
+    from ombros.runs.run import Run
 
     finished = Run.open(folder)
     with _progress() as progress:

@@ -1,6 +1,7 @@
 """Matplotlib figures. Each takes an optional ``ax``, draws on it, and returns it."""
 
-from ombros.plots.audit import audit_chart
+from typing import Any
+
 from ombros.plots.evidence import (
     hindcast_scatter,
     hindcast_taylor,
@@ -22,16 +23,6 @@ from ombros.plots.maps import (
     station_map,
     tercile_map,
 )
-from ombros.plots.markov import transition_matrices, wet_states
-from ombros.plots.selection import (
-    convergence,
-    eigenvectors,
-    grid_errors,
-    loadings,
-    main_effects,
-    nested_lags,
-    scree,
-)
 from ombros.plots.station import (
     drought_outlook,
     exceedance_curve,
@@ -39,17 +30,6 @@ from ombros.plots.station import (
     hindcast_series,
     tercile_bars,
 )
-from ombros.plots.study import (
-    box_plots,
-    monthly_climate,
-    relative_error,
-    study_scatter,
-    study_series,
-    study_skill,
-    study_taylor,
-    uncertainty_band,
-)
-from ombros.plots.study_maps import rainfall_map
 from ombros.plots.taylor import taylor_diagram
 from ombros.plots.verification import issued_reliability, running_coverage, running_skill
 
@@ -100,3 +80,16 @@ __all__ = [
     "uncertainty_band",
     "wet_states",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """The studies' figures are offered here too. They are loaded only when a user asks for one."""
+    if name not in __all__:
+        raise AttributeError(f"module 'ombros.plots' has no attribute '{name}'")
+    from ombros.studies import figures
+
+    return getattr(figures, name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -48,6 +48,11 @@ def short(name: str, longest: int = 34) -> str:
     return name if len(name) <= longest else f"{name[: longest - 1]}…"
 
 
+def literal(name: object) -> str:
+    """A user's name for a legend or a tick, where dollar signs would start mathematics."""
+    return str(name).replace("$", r"\$")
+
+
 @cache
 def _font() -> ImageFont.FreeTypeFont:
     return ImageFont.truetype(Path(get_data_path(), "fonts", "ttf", "DejaVuSans.ttf"), 1000)

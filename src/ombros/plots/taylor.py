@@ -10,8 +10,7 @@ from numpy.typing import ArrayLike
 from ombros import gaps
 from ombros.formatting import number
 from ombros.plots import style
-from ombros.plots.study_rows import literal
-from ombros.plots.style import GREY, INK, PALE
+from ombros.plots.style import GREY, INK, PALE, literal
 from ombros.scores import taylor_statistics
 
 _RAYS = np.array([-1, -0.9, -0.8, -0.6, -0.4, -0.2, 0, 0.2, 0.4, 0.6, 0.8, 0.9, 0.99])

@@ -9,7 +9,6 @@ from dataclasses import replace
 from functools import cache, partial
 from itertools import chain
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 import jinja2
@@ -22,15 +21,14 @@ from ombros.plots.style import is_temperature
 from ombros.plots.svg import Stack, svg
 from ombros.records import wording
 from ombros.records.dataset import listed, season_of
-from ombros.report import audit, figures, outlook, study, tuning, verification, words
+from ombros.report import figures, outlook, words
 from ombros.report.figures import Chart, Drawing, file_stem
-from ombros.report.page import Section, Table
+from ombros.report.page import Author, Section, Table
 from ombros.results import Results
 
 _MOST_STATIONS_WITH_FILES = 30
 _CHARTS_PER_JOB = 5
 _BEFORE_UNIT = re.compile(r"(?<=\d) (?=mm\b|°)")
-_COMMANDS = {"malaysia": "study malaysia", "iran": "study iran", "tune": "forecast"}
 _DEMO_CREDIT = (
     "Example data: NCAR's US monthly station record (D. Nychka), NOAA's Southern Oscillation Index "
     "and the US Census Bureau's outline of Colorado."
@@ -54,36 +52,20 @@ def templates() -> jinja2.Environment:
     return environment
 
 
-def _author(run: Results) -> ModuleType:
-    """The module that gives a run's ``opening``, ``summary_table`` and ``page``."""
-    authors = {"forecast": outlook, "compare": outlook, "tune": tuning, "audit": audit}
-    return (authors | {"verify": verification}).get(run.kind, study)
-
-
-def title(run: Results) -> str:
-    if hasattr(author := _author(run), "title"):
-        return author.title(run)
-    named = {"tune": "Tuned settings"}
-    return named.get(run.kind, f"The {run.kind.capitalize()} study, repeated")
-
-
-def headlines(run: Results) -> list[str]:
+def headlines(run: Results, author: Author = outlook) -> list[str]:
     """The run's findings in a few sentences."""
-    opening = _author(run).opening(run)
+    opening = author.opening(run)
     cautions = (f"Caution: {caution}" for caution in opening.cautions)
     parts = (*opening.cards, opening.verdict, *cautions, *opening.remarks)
     return [str(part) for part in parts if part]
 
 
-def summary_table(run: Results) -> pd.DataFrame:
-    """The run's main table, as text."""
-    return _author(run).summary_table(run)
-
-
-def notebook_summary(run: Results) -> str:
-    table = Table("", summary_table(run).head(40))
+def notebook_summary(run: Results, author: Author) -> str:
+    table = Table("", author.summary_table(run).head(40))
     render = templates().get_template("notebook.html").render
-    return render(title=title(run), text=headlines(run), table=table, names=run.table_names)
+    return render(
+        title=author.title(run), text=headlines(run, author), table=table, names=run.table_names
+    )
 
 
 def _of_seasons(run: Results) -> bool:
@@ -137,7 +119,7 @@ def _subtitle(run: Results) -> str:
     parts = [words.places(run, int(run.gauges.sum()))] * bool(run.gauges.any())
     parts += [words.counted(regions, "region")] * bool(regions)
     parts.append(f"records from {_period(run)}")
-    if _author(run) is outlook:
+    if run.kind in ("forecast", "compare"):
         parts += [f"issued from {months.spoken(run.origin)}", f"normals of {run.reference}"]
     return " · ".join(parts)
 
@@ -181,12 +163,14 @@ def _write_maps(sections: list[Section], folder: Path) -> dict[str, str]:
     return inline
 
 
-def write(run: Results, folder: Path, map: Callable[..., Any] = map) -> None:
+def write(
+    run: Results, folder: Path, map: Callable[..., Any] = map, author: Author = outlook
+) -> None:
     """Write ``report.html`` and ``figures/`` in a folder.
 
     Pass a parallel ``map`` to share out the drawing of Matplotlib's figures.
     """
-    page = _author(run).page(run)
+    page = author.page(run)
     after = [*page.after, _what_was_read(run)]
     stations = [
         replace(section, anchor=section.anchor or f"station-{file_stem(row, section.title)}")
@@ -203,13 +187,13 @@ def write(run: Results, folder: Path, map: Callable[..., Any] = map) -> None:
             (folder / "figures" / f"{name}.{extension}").write_bytes(content)
     sources, template = listed(run.dataset, "sources"), templates().get_template("report.html")
     html = template.generate(
-        title=title(run),
+        title=author.title(run),
         subtitle=_subtitle(run),
         is_temperature=is_temperature(run.variable),
         stale=wording.staleness(run.origin, seasonal=_of_seasons(run))
         if run.kind == "forecast"
         else "",
-        opening=_author(run).opening(run),
+        opening=author.opening(run),
         before=page.before,
         stations=stations,
         after=after,
@@ -217,7 +201,7 @@ def write(run: Results, folder: Path, map: Callable[..., Any] = map) -> None:
             c.name: _image(c, files[c.name]["svg"]) for s in sections + stations for c in s.charts
         },
         maps=_write_maps(sections, folder / "figures"),
-        command=f"ombros {_COMMANDS.get(run.kind, run.kind)} --config settings.toml",
+        command=f"ombros {page.command or run.kind} --config settings.toml",
         settings=run.dataset.attrs["settings"],
         versions=json.loads(run.dataset.attrs["versions"]),
         sources=sources[:50],

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, Protocol
 
 import pandas as pd
 
@@ -135,11 +135,28 @@ class Opening:
 
 @dataclass(frozen=True)
 class Page:
-    """The rest of a report. ``stations`` are shown one at a time, between the other sections."""
+    """The rest of a report. ``stations`` are shown one at a time, between the other sections.
+
+    ``command`` takes the run's settings file, if that is not the run's own kind.
+    """
 
     before: list[Section]
     stations: list[Section] = field(default_factory=list)
     after: list[Section] = field(default_factory=list)
+    command: str = ""
+
+
+class Author(Protocol):
+    """A module that words one kind of run."""
+
+    def title(self, run: Results) -> str: ...
+
+    def opening(self, run: Results) -> Opening: ...
+
+    def summary_table(self, run: Results) -> pd.DataFrame:
+        """The run's main table, as text."""
+
+    def page(self, run: Results) -> Page: ...
 
 
 def _digits(values: pd.Series) -> int:

@@ -8,10 +8,10 @@ import pandas as pd
 from ombros import months
 from ombros.errors import SettingsError
 from ombros.maps.surface import FEWEST_PLACES, Mesh
-from ombros.plots.study_rows import in_month, month_named
 from ombros.records.geography import boundary_of
 from ombros.scores import kappa
 from ombros.studies.jobs import Tables, gather
+from ombros.studies.rows import in_month, month_named
 from ombros.studies.sample import Sample
 from ombros.workflows.network import Network
 

@@ -10,9 +10,9 @@ import pandas as pd
 import xarray as xr
 
 from ombros.errors import SettingsError
-from ombros.plots.audit import FALSE_SKILL, HONEST
 from ombros.settings import Settings
 from ombros.studies.design import EEMD, Design
+from ombros.studies.figures.audit import FALSE_SKILL, HONEST
 from ombros.studies.jobs import Jobs, Tables, gather
 from ombros.studies.record import Record
 from ombros.studies.sample import Sample, Scenario, draw_samples

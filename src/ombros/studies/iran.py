@@ -7,7 +7,6 @@ from typing import Any
 import xarray as xr
 
 from ombros.inputs.lags import RETAINED
-from ombros.plots.study_rows import BASELINES, PAPER_SUFFIX, RAW_LAGS
 from ombros.settings import Settings
 from ombros.studies import choices, descriptions
 from ombros.studies.agreement import mapped_months
@@ -16,6 +15,7 @@ from ombros.studies.choices import Models
 from ombros.studies.design import Design
 from ombros.studies.jobs import Jobs, Tables, gather
 from ombros.studies.record import Record
+from ombros.studies.rows import BASELINES, PAPER_SUFFIX, RAW_LAGS
 from ombros.studies.sample import Sample, Scenario, draw_samples, tuning_sample
 from ombros.studies.trials import Trials, with_eemd
 from ombros.workflows.engine import Engine, Job

@@ -10,7 +10,6 @@ import xarray as xr
 
 from ombros.inputs import gamma_test
 from ombros.inputs.lags import spans
-from ombros.plots.study_rows import BASELINES, RETAINED_LAGS
 from ombros.settings import Settings
 from ombros.studies import choices, descriptions
 from ombros.studies.agreement import mapped_months
@@ -20,6 +19,7 @@ from ombros.studies.design import Design
 from ombros.studies.jobs import Jobs, Tables, gather
 from ombros.studies.recipe import Reduction
 from ombros.studies.record import Record
+from ombros.studies.rows import BASELINES, RETAINED_LAGS
 from ombros.studies.sample import Sample, Scenario, draw_samples, tuning_sample
 from ombros.studies.trials import Trials, with_eemd
 from ombros.workflows.engine import Engine, Job

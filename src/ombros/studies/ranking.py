@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from ombros import gaps, months
-from ombros.plots.study_rows import each_seed
 from ombros.scores.bootstrap import year_weights
 from ombros.scores.differences import paired_differences
 from ombros.seeds import derive_seed
+from ombros.studies.rows import each_seed
 
 # Student's t on a handful of years tells nothing apart, so a shorter test is cut into quarters.
 _MONTHS_FOR_WHOLE_YEARS = 96

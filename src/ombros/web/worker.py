@@ -7,8 +7,8 @@ import threading
 from pathlib import Path
 
 from ombros.errors import OmbrosError
-from ombros.studies.commands import execute
-from ombros.workflows.presenting import findings
+from ombros.runs.run import findings
+from ombros.runs.studies import execute
 
 _READING = 0.05
 # A run does not know its stages in advance, so each takes a part of what is left of the bar.

@@ -1,10 +1,10 @@
-"""What the terminal and the web page show: what was read, and what a run found."""
+"""What the terminal and the web page show of what was read."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TextIO
+from typing import Any, Self, TextIO
 
 import pandas as pd
 import xarray as xr
@@ -17,9 +17,6 @@ from ombros.records.geography import has_cells
 from ombros.settings import Settings, left_out, refuse_misplaced
 from ombros.variables import Variable
 from ombros.workflows import folder
-
-if TYPE_CHECKING:
-    from ombros.results import Results
 
 
 @dataclass(frozen=True)
@@ -114,18 +111,3 @@ def read(options: Mapping[str, Any], source: Any = None, command: str = "check")
         note = f"{command} does not use these settings of {Path(config or '').name}: "
         records = dataset.with_listed(records, notes=[f"{note}{', '.join(unused)}."])
     return Reading(records, settings, command)
-
-
-@dataclass(frozen=True)
-class Findings:
-    """A finished run in brief: its main table as text, and a few sentences."""
-
-    title: str
-    table: pd.DataFrame
-    headlines: list[str]
-
-
-def findings(run: "Results") -> Findings:
-    from ombros import report  # It loads Matplotlib, which `check` does not need.
-
-    return Findings(report.title(run), report.summary_table(run), report.headlines(run))

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import pandas as pd
 
 from ombros.formatting import number
-from ombros.plots.study_rows import BASELINES, RETAINED_LAGS
 from ombros.records.dataset import listed
 from ombros.report.page import shown
 from ombros.results import Results
 from ombros.scores.differences import level_with_best
+from ombros.studies.rows import BASELINES, RETAINED_LAGS
 
 # Each paper, its favoured model, and the NSE that it reports for it.
 PAPERS = {

@@ -4,13 +4,13 @@ import pandas as pd
 
 from ombros.formatting import percent
 from ombros.inputs.lags import spans
-from ombros.plots.audit import FALSE_SKILL, HONEST, SLIPS, audit_chart, audit_means
 from ombros.records.dataset import listed
-from ombros.report import study
 from ombros.report.figures import Chart
 from ombros.report.page import Opening, Page, Section, Table, Verdict, shown
-from ombros.report.study_findings import nse_text, smoothing_warning
 from ombros.results import Results
+from ombros.studies.figures.audit import FALSE_SKILL, HONEST, SLIPS, audit_chart, audit_means
+from ombros.studies.pages import study
+from ombros.studies.pages.findings import nse_text, smoothing_warning
 
 DISCLAIMER = (
     "This shows what each slip would score on these records. It does not show what the authors of "

@@ -1,6 +1,6 @@
 """How a study chose its inputs and settings, and how its optimisers fared.
 
-The arguments are as in `ombros.plots.study`.
+The arguments are as in `ombros.studies.figures.study`.
 """
 
 from collections.abc import Sequence
@@ -10,9 +10,9 @@ from matplotlib.axes import Axes
 
 from ombros.formatting import number
 from ombros.plots import style
-from ombros.plots.study_rows import literal, pick
-from ombros.plots.style import BLUE, DRY, INK
+from ombros.plots.style import BLUE, DRY, INK, literal
 from ombros.results import Results
+from ombros.studies.rows import pick
 
 _MOST_WRITTEN = 9
 

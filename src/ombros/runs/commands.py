@@ -15,12 +15,12 @@ from ombros.forecasting import estimators
 from ombros.records.dataset import with_listed
 from ombros.report import bulletin
 from ombros.results import store
+from ombros.runs.run import Run
 from ombros.settings import Settings, refuse_misplaced
 from ombros.workflows import archive, changes, folder, presenting, publishing
 from ombros.workflows.engine import Engine, Progress
 from ombros.workflows.outlook import write_outlook
 from ombros.workflows.presenting import Reading
-from ombros.workflows.run import Run
 from ombros.workflows.supplements import add_supplements, check_supplements
 from ombros.workflows.verify import with_issued_settings, write_verification
 

@@ -5,17 +5,23 @@ import pandas as pd
 
 from ombros import months
 from ombros.formatting import number, percent
-from ombros.plots import maps, selection, study, study_maps
-from ombros.plots.study_rows import BASELINES, PAPER_SUFFIX, RAW_LAGS, RETAINED_LAGS
+from ombros.plots.maps import station_map
 from ombros.records.dataset import listed
-from ombros.report import study_findings as findings
-from ombros.report import study_stations, tuning
 from ombros.report.figures import MAP_SIZE, Chart, file_stem
 from ombros.report.page import Opening, Page, Section, Table, Verdict, shown
 from ombros.results import Results
+from ombros.studies.figures import maps, selection, study
+from ombros.studies.pages import findings, tuning
+from ombros.studies.pages.stations import section as station_section
+from ombros.studies.pages.stations import stems as file_stems
+from ombros.studies.rows import BASELINES, PAPER_SUFFIX, RAW_LAGS, RETAINED_LAGS
 
 _PRINTED_STATIONS = 3  # PDF and PNG cost three times what the page's figures do.
 _FULL_STATIONS = 20  # All of a station's figures add up to 0.7 MB to the page.
+
+
+def title(run: Results) -> str:
+    return f"The {run.kind.capitalize()} study, repeated"
 
 
 def summary_table(run: Results) -> pd.DataFrame:
@@ -77,7 +83,7 @@ def page(run: Results) -> Page:
         before.append(_maps(run))
     every = run.settings.all_figures
     stations = [
-        study_stations.section(
+        station_section(
             run,
             row,
             name,
@@ -87,7 +93,7 @@ def page(run: Results) -> Page:
         for row, name in enumerate(run.table("scores")["station"].unique(), 1)
     ]
     after = [tuning.section(run)] if tuning.was_tuned(run) else []
-    return Page(before, stations, after + _next_month(run))
+    return Page(before, stations, after + _next_month(run), f"study {run.kind}")
 
 
 def left_out(run: Results) -> list[Section]:
@@ -170,19 +176,19 @@ def _slug(name: str) -> str:
 
 
 def _maps(run: Results) -> Section:
-    charts = [Chart("stations", maps.station_map, size=MAP_SIZE, printed=True)]
+    charts = [Chart("stations", station_map, size=MAP_SIZE, printed=True)]
     chosen = listed(run.dataset, "mapped")
     if "kappa" not in run.table_names and not run.settings.map_month:
         return Section("Maps", charts=charts, source=run)
     scenario = findings.main_scenario(run.table("scores"))
     tested = run.rows("predictions", scenario=scenario, period="test")
     models = [name for name in tested["method"].unique() if name not in BASELINES] or ["linear"]
-    stems = study_stations.stems([*models, "climatology"])
+    stems = file_stems([*models, "climatology"])
     for month in (None, *chosen):
         for method, stem in ({None: "observed"} | stems).items():
             name = f"map-{stem}" + (f"-{month.lower()}" if month else "")
             options = {"scenario": scenario, "method": method, "month": month}
-            plot = study_maps.rainfall_map
+            plot = maps.rainfall_map
             charts.append(Chart(name, plot, options=options, size=MAP_SIZE, printed=True))
     text, tables = f"Inverse-distance surfaces of the test months, in “{scenario}”.", []
     if "kappa" in run.table_names:

@@ -34,11 +34,6 @@ def each_seed(predictions: pd.DataFrame) -> np.ndarray:
     return (seeds if seeds.shape[1] else predictions[["forecast"]]).to_numpy().T
 
 
-def literal(name: object) -> str:
-    """A user's name for a legend or a tick, where dollar signs would start mathematics."""
-    return str(name).replace("$", r"\$")
-
-
 def month_named(text: str) -> str:
     """A calendar month's name, or one month as ``YYYY-MM``.
 

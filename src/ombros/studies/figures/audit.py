@@ -8,9 +8,9 @@ from matplotlib.axes import Axes
 
 from ombros.formatting import number
 from ombros.plots import style
-from ombros.plots.study_rows import pick
 from ombros.plots.style import BLUE, INK
 from ombros.results import Results
+from ombros.studies.rows import pick
 
 HONEST, FALSE_SKILL = "honest", "false skill"
 _FALSE: dict[str, Any] = {

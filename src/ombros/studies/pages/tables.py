@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from ombros.report import audit, study_findings
 from ombros.report.page import Table
-from ombros.report.study_stations import vectors_as_matrix
 from ombros.results import Results
+from ombros.studies.pages import audit, findings
+from ombros.studies.pages.stations import vectors_as_matrix
 from ombros.workflows.exports import write_sheets
 
 # These have a row for each month or evaluation, and are for programs.
@@ -59,7 +59,7 @@ _ESCAPES = {
 def write_tables(run: Results, folder: Path) -> None:
     """Write ``tables.xlsx``, and each of a paper's tables as ``tables/NAME.tex``."""
     is_audit = run.kind == "audit"
-    tables = {"summary": audit.means(run) if is_audit else study_findings.means(run)}
+    tables = {"summary": audit.means(run) if is_audit else findings.means(run)}
     tables |= {name: run.table(name) for name in run.table_names if name not in _CSV_ONLY}
     write_sheets(tables, folder / "tables.xlsx")
     (folder / "tables").mkdir(exist_ok=True)
@@ -75,7 +75,7 @@ def _for_print(run: Results, name: str, table: pd.DataFrame) -> pd.DataFrame:
         matrices = {key: vectors_as_matrix(rows) for key, rows in groups}
         table = pd.concat(matrices, names=["station", "scenario"]).reset_index(level=[0, 1])
     dropped = [column for column in table if re.fullmatch(_UNPRINTED.get(name, ""), str(column))]
-    return study_findings.cells(run, table.reset_index(drop=True), *dropped)
+    return findings.cells(run, table.reset_index(drop=True), *dropped)
 
 
 def latex(cells: pd.DataFrame, caption: str, label: str) -> str:

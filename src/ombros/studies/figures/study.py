@@ -14,11 +14,11 @@ from ombros import gaps, months
 from ombros.errors import SettingsError
 from ombros.formatting import number
 from ombros.plots import style
-from ombros.plots.study_rows import each_seed, literal, pick
-from ombros.plots.style import BLUE, DRY, GREY, INK
+from ombros.plots.style import BLUE, DRY, GREY, INK, literal
 from ombros.plots.taylor import taylor_diagram
 from ombros.results import Results
 from ombros.scores import relative_errors
+from ombros.studies.rows import each_seed, pick
 
 _BANDS = {
     "residual": ("", "Resampled errors", BLUE),

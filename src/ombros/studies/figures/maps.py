@@ -7,8 +7,8 @@ from ombros.plots import style
 from ombros.plots.atlas import Atlas, Layer
 from ombros.plots.map_frame import Scale
 from ombros.plots.painting import paint
-from ombros.plots.study_rows import in_month, month_named, pick
 from ombros.results import Results
+from ombros.studies.rows import in_month, month_named, pick
 
 
 def rainfall_map(

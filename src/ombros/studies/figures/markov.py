@@ -1,4 +1,4 @@
-"""A study's Markov chains of wet and dry months. The arguments are as in `ombros.plots.study`."""
+"""A study's Markov chains of wet and dry months. The arguments are as in `study`."""
 
 import numpy as np
 import pandas as pd
@@ -6,9 +6,9 @@ from matplotlib.axes import Axes
 
 from ombros.formatting import number
 from ombros.plots import style
-from ombros.plots.study_rows import literal, pick
-from ombros.plots.style import BLUE, DRY, GREY, INK
+from ombros.plots.style import BLUE, DRY, GREY, INK, literal
 from ombros.results import Results
+from ombros.studies.rows import pick
 
 _MOVES = ("dry_dry", "dry_wet", "wet_dry", "wet_wet")
 _MOST_YEARS = 15

@@ -3,10 +3,10 @@
 import pandas as pd
 
 from ombros.formatting import percent
-from ombros.plots import selection
 from ombros.report.figures import Chart
 from ombros.report.page import Opening, Page, Section, Table, Verdict, shown
 from ombros.results import Results
+from ombros.studies.figures import selection
 
 _CAPTIONS = {
     "taguchi": "Taguchi: the mean signal-to-noise ratio at each level",
@@ -14,6 +14,10 @@ _CAPTIONS = {
     "grid": "Population and iterations",
     "sizes": "Network sizes tried",
 }
+
+
+def title(run: Results) -> str:
+    return "Tuned settings"
 
 
 def summary_table(run: Results) -> pd.DataFrame:
@@ -45,7 +49,7 @@ def _against_noise(run: Results) -> str:
 
 
 def page(run: Results) -> Page:
-    return Page([section(run)])
+    return Page([section(run)], command="forecast")
 
 
 def was_tuned(run: Results) -> bool:

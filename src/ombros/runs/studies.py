@@ -5,15 +5,15 @@ from pathlib import Path
 from typing import Any
 
 from ombros.errors import SettingsError
+from ombros.runs import commands
+from ombros.runs.commands import Work
+from ombros.runs.run import Run
 from ombros.studies.audit import write_audit
 from ombros.studies.iran import write_iran
 from ombros.studies.malaysia import write_malaysia
 from ombros.studies.tune import write_tuning
-from ombros.workflows import commands
-from ombros.workflows.commands import Work
 from ombros.workflows.engine import Progress
 from ombros.workflows.presenting import Reading
-from ombros.workflows.run import Run
 
 STUDIES = ("malaysia", "iran")
 KINDS = commands.KINDS | {
@@ -32,7 +32,7 @@ def execute(
     progress: Progress | None = None,
     on_reading: Callable[[Reading], None] | None = None,
 ) -> Run:
-    """`ombros.workflows.commands.execute`, for any of `KINDS`."""
+    """`ombros.runs.commands.execute`, for any of `KINDS`."""
     return commands.execute(kind, source, options, out, progress, on_reading, KINDS)
 
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import pandas as pd
 
-from ombros.plots import markov, selection, study
-from ombros.plots.study_rows import BASELINES, PAPER_SUFFIX
-from ombros.report import study_findings as findings
 from ombros.report.figures import Chart, file_stem
 from ombros.report.page import Section, Table
 from ombros.results import Results
+from ombros.studies.figures import markov, selection, study
+from ombros.studies.pages import findings
+from ombros.studies.rows import BASELINES, PAPER_SUFFIX
 
 _TABLES = {
     "lag_correlations": "Correlation of each lag with the target, in training",

@@ -1,15 +1,31 @@
 """A finished run, and the folder that it is saved as."""
 
 import shutil
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+import pandas as pd
+
 from ombros import report
 from ombros.errors import RunError
-from ombros.report import bulletin
+from ombros.report import bulletin, outlook, verification
+from ombros.report.page import Author
 from ombros.results import Results, store
-from ombros.workflows import exports, folder, publishing, study_tables
+from ombros.studies.pages import audit, study, tuning
+from ombros.studies.pages.tables import write_tables
+from ombros.workflows import exports, folder, publishing
 from ombros.workflows.engine import Engine, Progress
+
+_AUTHORS: dict[str, Author] = {
+    "forecast": outlook,
+    "compare": outlook,
+    "verify": verification,
+    "malaysia": study,
+    "iran": study,
+    "audit": audit,
+    "tune": tuning,
+}
 
 
 class Run(Results):
@@ -80,7 +96,7 @@ class Run(Results):
         self._write_pages(stage, engine)
         exports.write_all(self, stage)
         if self.kind in ("malaysia", "iran", "audit"):
-            study_tables.write_tables(self, stage)
+            write_tables(self, stage)
         shutil.copy2(self._path, stage / "results.nc")
         self._refuse_if_replaced()
         self.close()
@@ -90,7 +106,7 @@ class Run(Results):
         return run
 
     def _write_pages(self, stage: Path, engine: Engine) -> None:
-        report.write(self, stage, engine.mapper("Drawing"))
+        report.write(self, stage, engine.mapper("Drawing"), _AUTHORS[self.kind])
         bulletin.write(self, stage)
 
     def _refuse_if_replaced(self) -> None:
@@ -100,9 +116,23 @@ class Run(Results):
             )
 
     def __repr__(self) -> str:
-        return "\n".join(
-            [report.title(self), *report.headlines(self), f"Tables: {', '.join(self.table_names)}"]
-        )
+        author, tables = _AUTHORS[self.kind], f"Tables: {', '.join(self.table_names)}"
+        return "\n".join([author.title(self), *report.headlines(self, author), tables])
 
     def _repr_html_(self) -> str:
-        return report.notebook_summary(self)
+        return report.notebook_summary(self, _AUTHORS[self.kind])
+
+
+@dataclass(frozen=True)
+class Findings:
+    """A finished run in brief: its main table as text, and a few sentences."""
+
+    title: str
+    table: pd.DataFrame
+    headlines: list[str]
+
+
+def findings(run: Results) -> Findings:
+    """What the terminal and the local page say of a run."""
+    author = _AUTHORS[run.kind]
+    return Findings(author.title(run), author.summary_table(run), report.headlines(run, author))

@@ -1,0 +1,1 @@
+"""A finished run, and the Python twins of the commands, which give one."""

@@ -1,0 +1,1 @@
+"""The reports and tables of the studies, the audit and tuning."""
