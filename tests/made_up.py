@@ -5,7 +5,9 @@ import pandas as pd
 
 from ombros import months
 from ombros.cli import main
+from ombros.readers.reader import load
 from ombros.records.dataset import axis_of
+from ombros.records.edge import to_dataset
 
 TINY = {"population": 8, "iterations": 3, "eemd_trials": 2, "jobs": 1}
 TINY_FLAGS = ["--population", "8", "--iterations", "3", "--jobs", "1"]
@@ -83,3 +85,9 @@ def values(records, station=0, variable="rain"):
         for month, v in zip(months.labels(axis_of(records)), series, strict=True)
         if not np.isnan(v)
     }
+
+
+def loaded(source, options):
+    """What a forecast reads, as the Dataset of `ombros.read`, and the settings that repeat it."""
+    records, settings = load(source, options)
+    return to_dataset(records), settings

@@ -1,6 +1,7 @@
 """Gridded inputs: observed fields, and the forecasts of dynamical models."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -19,8 +20,8 @@ class Field:
         (step,) the last month of each step, ascending. There may be one a year, or gaps.
     values
         (step, point) float32, NaN where unknown.
-    delay
-        How many months after its last one a step becomes known.
+    delay, reason
+        How many months after its last one a step becomes known, and why.
     """
 
     name: str
@@ -30,6 +31,7 @@ class Field:
     months: np.ndarray
     values: np.ndarray
     delay: int = 0
+    reason: str = ""
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,9 @@ class DynamicalModel:
     values
         (start, target, point) float32, NaN where the model gives nothing. Rain is in mm over the
         target, as far as the file's units can be trusted: only departures are ever used.
+    started
+        The date on which the run for each origin began, as YYYY-MM-DD. These are all the dates of
+        its files, however the model is cut.
     """
 
     name: str
@@ -60,3 +65,8 @@ class DynamicalModel:
     targets: tuple[Target, ...]
     values: np.ndarray
     members: int = 1
+    started: Mapping[int, str] = field(default_factory=dict)
+
+    def reaches(self, target: Target) -> bool:
+        """Whether the model forecasts any month of a target."""
+        return any(set(held.leads) & set(target.leads) for held in self.targets)

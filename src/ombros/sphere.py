@@ -34,3 +34,23 @@ def wrap(lon: ArrayLike, middle: float = 0.0) -> np.ndarray:
     """The same longitudes, within 180 degrees of ``middle``."""
     degrees = np.asarray(lon, float)
     return degrees - 360 * np.floor((degrees - middle + 180) / 360)
+
+
+def extent(lat: np.ndarray, lon: np.ndarray) -> str:
+    """The box around some points.
+
+    >>> extent(np.array([-10, 10]), np.array([160, 270]))
+    '10S to 10N, 160E to 90W'
+    """
+    placed = np.isfinite(lat + lon)
+    lat, lon = lat[placed], lon[placed]
+    unwrapped = wrap(lon, middle_longitude(lon))
+    edges = {
+        "NS": np.array([lat.min(), lat.max()]),
+        "EW": wrap([unwrapped.min(), unwrapped.max()]),
+    }
+    spans = [
+        " to ".join(dict.fromkeys(f"{round(abs(x), 1):g}{sides[int(x < 0)]}" for x in pair))
+        for sides, pair in edges.items()
+    ]
+    return f"{spans[0]}, {'all longitudes' if np.ptp(unwrapped) > 345 else spans[1]}"

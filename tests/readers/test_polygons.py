@@ -1,6 +1,7 @@
 import json
 import shutil
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pyogrio.raw
@@ -8,10 +9,9 @@ import pytest
 import shapely
 import xarray as xr
 
-from ombros import OmbrosError, Settings
-from ombros.readers.boundary import with_outlines
-from ombros.records.dataset import listed
-from ombros.records.geography import boundary_of
+from ombros import OmbrosError
+from ombros.readers.boundary import with_boundary, with_regions
+from ombros.records.records import Records
 
 BOXES = np.array([shapely.box(10, 40, 11, 41), shapely.box(11, 40, 13, 41)])
 FIELDS = {"id": [7, 8], "kind": ["a", "b"], "NM_BACIA": ["Acaraú", "Sertões"], "km2": [9.5, 19.1]}
@@ -48,10 +48,9 @@ def geojson(shapes=BOXES, fields=FIELDS, **members):
     return "basins.geojson"
 
 
-def read(path, **options):
-    records = with_outlines(xr.Dataset(), Settings(regions=path, **options))
-    texts = json.loads(records.attrs["ombros_regions"])
-    return {name: shapely.from_geojson(text) for name, text in texts.items()}, records
+def read(path, region_name=None, encoding=None):
+    records = with_regions(Records(xr.Dataset()), Path(path), region_name, encoding)
+    return records.regions, records
 
 
 @pytest.mark.parametrize("projected", [False, True])
@@ -74,7 +73,7 @@ def test_every_format_gives_the_same_regions(name, projected, tmp_path):
     regions, records = read(name)
     assert list(regions) == ["Acaraú", "Sertões"]
     assert shapely.hausdorff_distance(list(regions.values()), BOXES).max() < 1e-7
-    assert all(len(source["sha256"]) == 64 for source in listed(records, "sources"))
+    assert all(len(source.sha256) == 64 for source in records.sources)
 
 
 @pytest.mark.parametrize(
@@ -98,14 +97,14 @@ def test_polygons_of_one_name_are_one_region_and_other_features_none():
     shapes = [*BOXES, None, shapely.Point(0, 0), bow_tie]
     regions, records = read(geojson(shapes, {"name": ["A", "A", "B", "C", "D"]}))
     assert {name: shape.area for name, shape in regions.items()} == {"A": 3, "D": 2}
-    assert "share a name are one region: A." in listed(records, "notes")[0]
+    assert "share a name are one region: A." in records.notes[0]
     assert list(read(geojson(BOXES[:1], {"id": [1]}))[0]) == ["basins"]
 
 
 def test_a_catchment_of_several_polygons_says_that_they_were_merged():
-    records = with_outlines(xr.Dataset(), Settings(boundary=gdal("a.shp"), catchment=True))
-    assert boundary_of(records).equals(shapely.box(10, 40, 13, 41))
-    assert "2 polygons of a.shp are merged" in listed(records, "notes")[0]
+    records = with_boundary(Records(xr.Dataset()), Path(gdal("a.shp")), is_catchment=True)
+    assert records.boundary.equals(shapely.box(10, 40, 13, 41))
+    assert "2 polygons of a.shp are merged" in records.notes[0]
 
 
 def test_a_layer_of_points_is_passed_over_but_two_of_polygons_are_asked_about():

@@ -12,8 +12,10 @@ from ombros.inputs.decomposition import eemd
 from ombros.records import dataset, homogeneity
 from ombros.records.homogeneity import steps, unshared_steps
 from ombros.records.oddities import oddities
+from ombros.records.records import Records
 from ombros.records.smoothing import looks_smoothed
 from ombros.records.summary import clean_tables, summarise
+from ombros.targets import Season
 
 
 def rain(stations=1, years=40, seed=0, shape=4):
@@ -152,8 +154,8 @@ def test_one_season_a_year_is_counted_in_seasons():
     axis = np.arange(months.parse("1980-12"), months.parse("2020-01"))
     values = np.full((2, len(axis)), np.nan)
     values[:, ::12] = totals
-    records = dataset.build(["a", "b"], axis, {"rain": (values, "mm")}, pd.DataFrame())
-    records.attrs["ombros_season"] = "Oct-Dec"
+    series = dataset.build(["a", "b"], axis, {"rain": (values, "mm")}, pd.DataFrame())
+    records = Records(series, Season.parse("Oct-Dec"))
     table = summarise(records)
     assert table[["months", "missing"]].to_numpy().tolist() == [[40, 0], [39, 1]]
     assert table["annual"].to_numpy() == pytest.approx(np.nanmean(totals, axis=1))

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from numpy.testing import assert_allclose
 
 import ombros
 from ombros.readers.reader import load
-from ombros.records.inputs import known_ahead_of
+from ombros.targets import Season
 from ombros.workflows.areas import areas_of
 from ombros.workflows.supplements import check_supplements
 
@@ -47,13 +48,13 @@ def test_every_series_and_table_is_averaged(regions):
     model = TABLE[["station", "date"]].assign(lead=1, model=TABLE["rain"] + 5)
     records, settings = load(TABLE, {"locations": PLACES, "regions": regions, "known_ahead": model})
     areas = areas_of(records, settings)
-    assert list(areas["station"].values) == ["Far", "S02 (region)", "Strip"]
+    assert areas.names == ["Far", "S02 (region)", "Strip"]
     for name in ("rain", "temp"):
-        assert_allclose(areas[name][2], STRIP @ records[name].values, atol=0.02)
-    ahead, mean = (known_ahead_of(data)["model"].values[:, 0] for data in (records, areas))
+        assert_allclose(areas.series[name][2], STRIP @ records.series[name].values, atol=0.02)
+    ahead, mean = (data.tables[0].at(data.names)[:, 0] for data in (records, areas))
     assert_allclose(mean[2], STRIP @ ahead, atol=0.02)
-    far, beside, _ = areas["remark"].values
-    assert areas["rain"][0].isnull().all() and "within 200 km" in far
+    far, beside, _ = areas.series["remark"].values
+    assert areas.series["rain"][0].isnull().all() and "within 200 km" in far
     assert "no gauge lies inside, and the nearest is 56 km away; 100% of the area" in beside
     assert areas_of(*load(TABLE, {})) is None
 
@@ -63,8 +64,8 @@ def test_a_region_on_a_grid_weighs_the_cells_that_it_overlaps(regions):
     axes = {"time": pd.to_datetime(dates(2)), "lat": [-0.5, 0.5], "lon": [9.75, 10.75, 11.75]}
     grid = xr.Dataset({"precip": (list(axes), cells, {"units": "mm"})}, axes)
     areas = areas_of(*load(grid, {"regions": regions}))
-    assert_allclose(areas["rain"][1:, -1], [40, 0.25 * 10 + 0.75 * 20])
-    assert "50% of the area has no data" in areas["remark"].values[1]
+    assert_allclose(areas.series["rain"][1:, -1], [40, 0.25 * 10 + 0.75 * 20])
+    assert "50% of the area has no data" in areas.series["remark"].values[1]
 
 
 def test_regions_far_from_every_gauge_are_refused(regions):
@@ -139,10 +140,10 @@ def test_too_many_traces_are_refused_before_the_work(monkeypatch):
 
 def test_records_of_seasons_have_regions_but_no_traces(regions):
     records, settings = load(TABLE, {"locations": PLACES, "regions": regions, "traces": 10})
-    may = records["time"].dt.month == 5
-    seasons = records.assign(rain=records["rain"].where(may)).assign_attrs(ombros_season="Feb-May")
+    may = records.series["time"].dt.month == 5
+    seasons = replace(records, series=records.series.where(may), season=Season.parse("Feb-May"))
     areas = areas_of(seasons, settings)
-    assert areas.attrs["ombros_season"] == "Feb-May"
-    assert_allclose(areas["rain"][2], STRIP @ seasons["rain"].values, atol=0.02)
+    assert str(areas.season) == "Feb-May"
+    assert_allclose(areas.series["rain"][2], STRIP @ seasons.series["rain"].values, atol=0.02)
     with pytest.raises(ombros.SettingsError, match="one season a year"):
         check_supplements(seasons, settings)

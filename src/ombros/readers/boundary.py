@@ -1,73 +1,62 @@
 """The outline of ``--boundary`` and the named polygons of ``--regions``, put into the records."""
 
-import json
 import re
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import shapely
-import xarray as xr
 
 from ombros.errors import SettingsError
 from ombros.readers import limits
 from ombros.readers.polygons import Layer, read_layer
 from ombros.readers.rainfall import credit
 from ombros.readers.tables.table import station_name
-from ombros.records.dataset import with_listed
-from ombros.settings import Settings
+from ombros.records.records import Credit, Records
 
 MOST_REGIONS = 10_000
 _NAMING = re.compile(r"name|nombre|nama|naam|(\b|_)(nome?|nm)(\b|_)|نام", re.IGNORECASE)
 
 
-def with_outlines(records: xr.Dataset, settings: Settings) -> xr.Dataset:
-    """The records with their boundary and regions, if the settings name any, and notes on both."""
-    if settings.region_name and not settings.regions:
-        raise SettingsError("--region-name names a field of --regions. Give that file too.")
-    if settings.boundary:
-        records = _with_boundary(records, settings.boundary, settings)
-    if settings.regions:
-        records = _with_regions(records, settings.regions, settings)
-    return records
-
-
-def _with_boundary(records: xr.Dataset, path: Path, settings: Settings) -> xr.Dataset:
-    layer = read_layer(path, encoding=settings.encoding)
-    notes = []
-    if settings.catchment and len(layer.shapes) > 1:
+def with_boundary(
+    records: Records, path: Path, encoding: str | None = None, *, is_catchment: bool = False
+) -> Records:
+    """The records with all of a file's polygons as their outline."""
+    layer, notes = read_layer(path, encoding=encoding), []
+    if is_catchment and len(layer.shapes) > 1:
         notes.append(
             f"The {len(layer.shapes)} polygons of {path.name} are merged into one catchment. "
             "To forecast each of them, give the file as --regions."
         )
-    outline = shapely.to_geojson(shapely.union_all(layer.shapes))
-    sources = [credit(file, "outline") for file in layer.files]
-    return with_listed(records.assign_attrs(ombros_boundary=outline), notes=notes, sources=sources)
+    sources = [Credit(**credit(file, "outline")) for file in layer.files]
+    return replace(records, boundary=shapely.union_all(layer.shapes)).noting(notes, sources)
 
 
-def _with_regions(records: xr.Dataset, path: Path, settings: Settings) -> xr.Dataset:
-    layer = read_layer(path, settings.region_name, settings.encoding)
+def with_regions(
+    records: Records, path: Path, named_by: str | None = None, encoding: str | None = None
+) -> Records:
+    """The records with a file's polygons as their regions. ``named_by`` is one of its fields."""
+    layer = read_layer(path, named_by, encoding)
     limits.check(path, len(layer.shapes), MOST_REGIONS, "polygons")
     texts = {str(field): _texts(values) for field, values in layer.fields.items()}
-    field = _naming_field(texts, layer, settings.region_name)
+    field = _naming_field(texts, layer, named_by)
     shapes = defaultdict(list)
     for index, shape in enumerate(layer.shapes):
         unnamed = f"region {index + 1}" if len(layer.shapes) > 1 else station_name(path.stem)
-        shapes[texts[field][index] or unnamed if field else unnamed].append(shape)
+        name = texts[field][index] if field else ""
+        shapes[name or unnamed].append(shape)
     notes = []
     if merged := [name for name in shapes if len(shapes[name]) > 1]:
         notes.append(
             f"Polygons of {path.name} that share a name are one region: {', '.join(merged[:10])}. "
             "To keep them apart, name another field with --region-name."
         )
-    regions = {name: shapely.to_geojson(shapely.union_all(shapes[name])) for name in sorted(shapes)}
+    regions = {name: shapely.union_all(shapes[name]) for name in sorted(shapes)}
     taken = f"named by '{field}'" if field else ""
-    return with_listed(
-        records.assign_attrs(ombros_regions=json.dumps(regions, ensure_ascii=False)),
-        notes=notes,
-        sources=[credit(file, "regions", taken=taken) for file in layer.files],
-    )
+    sources = [Credit(**credit(file, "regions", taken=taken)) for file in layer.files]
+    return replace(records, regions=regions).noting(notes, sources)
 
 
 def _texts(values: pd.Series) -> list[str]:

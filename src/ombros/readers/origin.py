@@ -1,14 +1,13 @@
-"""The origin: the last month that a forecast may know, and where the records are cut."""
+"""The origin: the last month that a forecast may know, and where the series are cut."""
 
 import datetime
+from dataclasses import replace
 
 import numpy as np
-import xarray as xr
 
 from ombros import months
 from ombros.errors import RecordError, SettingsError
-from ombros.records import dataset
-from ombros.settings import Settings
+from ombros.records.records import Records
 
 _OPEN_MONTHS = 12  # A station that is silent for longer is closed.
 _NAMED = 3
@@ -19,18 +18,13 @@ def last_finished_month() -> int:
     return today.year * 12 + today.month - 2
 
 
-def known_months(records: xr.Dataset, variable: str, notes: list[str]) -> np.ndarray:
+def known_months(records: Records, variable: str) -> np.ndarray:
     """The (station, month) mask of values, of which there must be some."""
-    known = np.concatenate([part[variable].notnull().values for part in dataset.pieces(records)])
+    known = ~np.isnan(records.series[variable].values)
     if not known.any():
         advice = "If the file lists only the wet days, add the dry ones, or sum it to months first."
-        raise RecordError(" ".join(["No month has a value.", *notes, advice]))
+        raise RecordError(" ".join(["No month has a value.", *records.notes, advice]))
     return known
-
-
-def bounds(settings: Settings) -> tuple[int, int]:
-    """``--start`` and ``--end`` as months."""
-    return months.parse(settings.start or "0000-01"), months.parse(settings.end or "9999-12")
 
 
 def nothing_left(held: np.ndarray) -> SettingsError:
@@ -40,21 +34,19 @@ def nothing_left(held: np.ndarray) -> SettingsError:
     )
 
 
-def cut(
-    records: xr.Dataset, variable: str, settings: Settings, notes: list[str], *, settled: bool
-) -> xr.Dataset:
-    """Monthly records from their first value, or ``--start``, to the origin.
+def cut(records: Records, variable: str, start: int, end: int | None, *, settled: bool) -> Records:
+    """Monthly records from their first value, or ``start``, to the origin.
 
-    The origin is ``--end`` where the records reach it. Otherwise it is the last finished month
+    The origin is ``end`` where the records reach it. Otherwise it is the last finished month
     that at least half of the open stations have reported, so that neither a gauge that reports
     early nor a mistyped year moves it. ``settled`` records were cut before, and reach their end.
     """
-    axis, known = dataset.axis_of(records), known_months(records, variable, notes)
-    (start, end), held = bounds(settings), axis[known.any(axis=0)]
-    wanted = held[(held >= start) & (held <= end)]
+    axis, known = records.axis, known_months(records, variable)
+    held = axis[known.any(axis=0)]
+    wanted = held[(held >= start) & (held <= (axis[-1] if end is None else end))]
     if not wanted.size:
         raise nothing_left(held)
-    if end <= (axis if settled else held)[-1]:
+    if end is not None and end <= (axis if settled else held)[-1]:
         origin = end
     elif not (finished := wanted[wanted <= last_finished_month()]).size:
         raise RecordError(
@@ -65,8 +57,9 @@ def cut(
         reported = (m for m in finished[::-1] if _half_have_reported(known, m - axis[0]))
         origin = int(next(reported, finished[-1]))
         if held[-1] > origin:
-            notes.append(_left_out(records, known, origin))
-    return records.isel(time=slice(wanted[0] - axis[0], origin - axis[0] + 1))
+            records = records.noting([_left_out(records, known, origin)])
+    kept = slice(wanted[0] - axis[0], origin - axis[0] + 1)
+    return replace(records, series=records.series.isel(time=kept))
 
 
 def _half_have_reported(known: np.ndarray, column: int) -> bool:
@@ -75,14 +68,13 @@ def _half_have_reported(known: np.ndarray, column: int) -> bool:
     return bool(was_open.any() and 2 * reported.sum() >= (was_open | reported).sum())
 
 
-def _left_out(records: xr.Dataset, known: np.ndarray, origin: int) -> str:
-    axis, names = dataset.axis_of(records), dataset.names_of(records)
-    later = known[:, axis > origin]
-    rows = np.flatnonzero(later.any(axis=1))
+def _left_out(records: Records, known: np.ndarray, origin: int) -> str:
+    is_later = records.axis > origin
+    rows = np.flatnonzero(known[:, is_later].any(axis=1))
     listed = []
     for row in rows[:_NAMED]:
-        own = months.labels(axis[axis > origin][later[row]])
-        listed.append(f"{names[row]} {' to '.join(dict.fromkeys(own[[0, -1]]))}")
+        labels = months.labels(records.axis[is_later & known[row]])
+        listed.append(f"{records.names[row]} {' to '.join(dict.fromkeys(labels[[0, -1]]))}")
     more = f" and {len(rows) - _NAMED} more stations" if len(rows) > _NAMED else ""
     return (
         f"The origin is {months.spoken(origin)}, the last finished month that half of the open "

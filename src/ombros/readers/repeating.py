@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,10 +11,9 @@ import xarray as xr
 
 from ombros import months
 from ombros.readers import examples
-from ombros.readers.grids import variables
-from ombros.readers.source import Source
 from ombros.readers.tables.other_series import variable_name
 from ombros.records import dataset
+from ombros.records.records import Credit
 from ombros.settings import APPLIES, Settings
 
 _ATTRIBUTE = "ombros_reading"
@@ -48,11 +47,11 @@ def fingerprint(item: pd.DataFrame | pd.Series | xr.Dataset | xr.DataArray) -> s
     return digest.hexdigest()
 
 
-def object_credit(item: Any, option: str, read_as: dict[str, str] | None = None) -> dict[str, str]:
-    """The entry of ``sources`` for a Python object."""
+def object_credit(item: Any, option: str, read_as: Credit | None = None) -> Credit:
+    """The source that a Python object is, given for an option."""
     role = _ROLES.get(option, option)
-    entry = {"format": role, "units": ""} | (read_as or {})
-    return entry | {"file": type(item).__name__, "sha256": fingerprint(item), "object": role}
+    credit = read_as or Credit(type(item).__name__, role)
+    return replace(credit, sha256=fingerprint(item), object=role)
 
 
 def stamped(records: xr.Dataset, settings: Settings) -> xr.Dataset:
@@ -74,13 +73,11 @@ class Earlier:
     origin: int
 
     @classmethod
-    def of(cls, item: Any) -> Self | None:
-        """None for anything but records from `ombros.read`."""
-        if not is_records(item):
-            return None
+    def of(cls, item: xr.Dataset) -> Self:
+        """From the stamp on records that `ombros.read` gave."""
         stamp = json.loads(item.attrs.get(_ATTRIBUTE, '{"settings": {}, "sha256": ""}'))
         unchanged = stamp["sha256"] == fingerprint(item)
-        return cls(Settings(**stamp["settings"]), unchanged, int(dataset.axis_of(item)[-1]))
+        return cls(Settings(**stamp["settings"]), unchanged, int(dataset.axis_of(item).max()))
 
     def remaining(self, settings: Settings) -> Settings:
         """What is still to be done to the records. A settings file repeats what has been."""
@@ -123,30 +120,6 @@ class Earlier:
             update["variable_kind"] = settings.variable_kind or first.variable_kind
             update["inputs"] = settings.inputs or first.inputs
         return settings.model_copy(update=update)
-
-
-def unstamped(records: xr.Dataset) -> xr.Dataset:
-    """Records without what was true of their last reading only."""
-    passing = dataset.listed(records, "passing_notes")
-    notes = [note for note in dataset.listed(records, "notes") if note not in passing]
-    records = records.assign_attrs(ombros_notes=json.dumps(notes), ombros_passing_notes="[]")
-    records.attrs.pop(_ATTRIBUTE, None)
-    return records
-
-
-def is_records(item: Any) -> bool:
-    """Whether an object came from `ombros.read`. A run's results carry the same attributes."""
-    if not isinstance(item, xr.Dataset) or "format_version" in item.attrs:
-        return False
-    return "ombros_sources" in item.attrs and item.sizes.get("time", 0) > 0
-
-
-def saved_records(source: Source) -> xr.Dataset | None:
-    """The records in a NetCDF file that was written from some, or None."""
-    if not source.is_netcdf:
-        return None
-    with variables.opened(source) as (data,):
-        return xr.decode_cf(data, decode_timedelta=False).load() if is_records(data) else None
 
 
 def _plain(item: Any) -> Any:

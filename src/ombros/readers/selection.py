@@ -1,63 +1,61 @@
 """The user's choices among the records: their places, the variable, and what to leave out."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
-import xarray as xr
 
-from ombros import months
+from ombros import months, sphere
 from ombros.errors import RecordError, SettingsError
-from ombros.readers.cf import cells
+from ombros.readers.options import ReadOptions
 from ombros.readers.tables import places
 from ombros.readers.tables.other_series import input_names, variable_name
+from ombros.readers.tables.station_column import named_column, stations_in
 from ombros.readers.tables.table import Table
-from ombros.records import dataset
-from ombros.records.geography import has_cells
-from ombros.settings import Settings
+from ombros.records.dataset import PLACE_ROLES
+from ombros.records.records import Grid, Records
 
 
-def located(
-    records: xr.Dataset, table: Table, notes: list[str], decimal: str | None = None
-) -> xr.Dataset:
+def located(records: Records, table: Table, decimal: str | None = None) -> Records:
     """The stations with the places in a table or, of a grid, the cells at those places."""
-    if has_cells(records):
-        return cells.at_points(records, table)
-    names = dataset.names_of(records)
-    known = pd.DataFrame({name: records[name].values for name in dataset.PLACE_ROLES}, names)
+    if records.has_cells:
+        return _at_points(records, table)
+    names = records.names
+    known = pd.DataFrame({role: records.series[role].values for role in PLACE_ROLES}, names)
     merged = places.in_locations(table, names, decimal).combine_first(known).reindex(names)
     if unplaced := list(merged.index[merged[["lat", "lon"]].isna().any(axis=1)]):
-        notes.append(
-            f"{len(unplaced)} of the stations lack a location and are left off maps: "
-            f"{', '.join(unplaced[:10])}."
-        )
-    return records.assign_coords({name: ("station", merged[name].to_numpy()) for name in known})
+        note = f"{len(unplaced)} of the stations lack a location and are left off maps"
+        records = records.noting([f"{note}: {', '.join(unplaced[:10])}."])
+    coords = {role: ("station", merged[role].to_numpy()) for role in PLACE_ROLES}
+    return replace(records, series=records.series.assign_coords(coords))
 
 
-def variable_of(records: xr.Dataset, settings: Settings) -> str:
+def variable_of(records: Records, options: ReadOptions) -> str:
     """The series to forecast. The records must hold it, and each of ``--inputs``."""
-    variable, known = variable_name(settings.variable), dataset.series_of(records)
+    variable, known = variable_name(options.variable), records.variables
     if variable not in known:
         raise RecordError(
-            f"The records have no '{settings.variable}'. Choose --variable from: "
+            f"The records have no '{options.variable}'. Choose --variable from: "
             f"{', '.join(known)}. If each column holds it for one station, give --wide."
         )
-    if variable == "rain" and settings.variable_kind not in (None, "amount"):
+    if variable == "rain" and options.variable_kind not in (None, "amount"):
         raise SettingsError("Rain is an amount. --variable-kind is for another --variable.")
     others = [name for name in known if name != variable]
-    for name, stored in zip(settings.inputs, input_names(settings.inputs, known), strict=True):
+    for name, stored in zip(options.inputs, input_names(options.inputs, known), strict=True):
         if stored not in others:
             choice = f"Choose from: {', '.join(others)}" if others else "The records have none"
             raise SettingsError(f"--inputs {name} is not one of the other columns. {choice}.")
     return variable
 
 
-def excluded(records: xr.Dataset, settings: Settings, notes: list[str]) -> xr.Dataset:
+def excluded(records: Records, variable: str, exclude: Sequence[str]) -> Records:
     """The records without the values and the whole stations that ``--exclude`` names."""
-    if not settings.exclude:
+    if not exclude:
         return records
-    variable, names = variable_name(settings.variable), dataset.names_of(records)
-    values = records[variable].values.copy()
-    labels = list(months.labels(dataset.axis_of(records)))
-    for item in settings.exclude:
+    names, labels = records.names, list(months.labels(records.axis))
+    values, notes = records.series[variable].copy(), []
+    for item in exclude:
         station, _, month = item.rpartition(":")
         if item in names:
             notes.append(f"{item} is excluded, as asked.")
@@ -69,7 +67,54 @@ def excluded(records: xr.Dataset, settings: Settings, notes: list[str]) -> xr.Da
                 f"--exclude {item}: give a station and a month of the records, such as "
                 f"{names[0]}:{labels[-1]}, or a station alone."
             )
-    kept = [row for row, name in enumerate(names) if name not in settings.exclude]
+    kept = [row for row, name in enumerate(names) if name not in exclude]
     if not kept:
         raise SettingsError("--exclude leaves no station.")
-    return records.assign({variable: records[variable].copy(data=values)}).isel(station=kept)
+    series = records.series.assign({variable: values})
+    return replace(records, series=series).take(kept).noting(notes)
+
+
+def _at_points(records: Records, table: Table) -> Records:
+    """The cells of a grid that hold the named places, as stations."""
+    if (column := named_column(table)) is None:
+        raise RecordError(f"{table.label} needs a station column. It has: {table.headings}.")
+    points = places.in_table(table, *stations_in(column))
+    rows = _in_grid(records, records.grid, points) if records.grid else _nearest(records, points)
+    if (outside := rows < 0).any():
+        raise RecordError(
+            f"{table.label}: '{points.index[outside][0]}' lies outside the grid, or in a cell "
+            "without data. Correct its place or remove it."
+        )
+    cells, names = records.take(rows), np.array(points.index, object)
+    coords = {role: ("station", points[role].to_numpy()) for role in points}
+    series = cells.series.drop_vars(["row", "column"], errors="ignore")
+    tables = tuple(
+        ahead
+        if ahead.is_shared
+        else replace(ahead, values=ahead.values.assign_coords(station=names))
+        for ahead in cells.tables
+    )
+    series = series.assign_coords(station=names, **coords)
+    return replace(cells, series=series, tables=tables, grid=None, cell_km=None)
+
+
+def _in_grid(records: Records, grid: Grid, points: pd.DataFrame) -> np.ndarray:
+    """The row of the cell that holds each point, or -1."""
+    north = abs(points["lat"].to_numpy()[:, None] - grid.lat)
+    east = abs(sphere.wrap(points["lon"].to_numpy()[:, None] - grid.lon))
+    half_height, half_width = (
+        abs(sphere.wrap(np.diff(axis))).max(initial=0) / 2 + 1e-6 for axis in (grid.lat, grid.lon)
+    )
+    cells = pd.MultiIndex.from_arrays([records.series[name].values for name in ("row", "column")])
+    nearest = pd.MultiIndex.from_arrays([north.argmin(axis=1), east.argmin(axis=1)])
+    is_inside = (north.min(axis=1) <= half_height) & (east.min(axis=1) <= half_width)
+    return np.where(is_inside, cells.get_indexer(nearest), -1)
+
+
+def _nearest(records: Records, points: pd.DataFrame) -> np.ndarray:
+    """The same in a projected grid, of whose cells only the centres are known."""
+    from scipy.spatial import KDTree  # Slow to import, and seldom needed.
+
+    centres = KDTree(sphere.unit_vectors(records.lat, records.lon))
+    chord, rows = centres.query(np.nan_to_num(sphere.unit_vectors(points["lat"], points["lon"])))
+    return np.where(2 * sphere.chord_to_km(chord) <= records.cell_km, rows, -1)

@@ -1,9 +1,9 @@
-"""The Dataset that all readers produce, and ways to walk over it."""
+"""The Dataset of the stations' series, and the lists in a Dataset's attributes."""
 
 import difflib
 import enum
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -74,20 +74,9 @@ def chosen(names: list[str], only: Sequence[str]) -> list[str]:
     return [name for name in names if name in only] if only else names
 
 
-def only(records: xr.Dataset, names: Sequence[str]) -> xr.Dataset:
-    """The records of the stations that ``--only`` names, or of all if it names none."""
-    return records.sel(station=chosen(names_of(records), names)) if names else records
-
-
 def series_of(records: xr.Dataset) -> list[str]:
     """The names of the series measured at the stations, rain first."""
     return [str(n) for n, data in records.data_vars.items() if data.dims == DIMS and n != "flags"]
-
-
-def pieces(records: xr.Dataset) -> Iterator[xr.Dataset]:
-    """The records a few stations at a time, so that memory does not follow the size of a grid."""
-    for start in range(0, records.sizes["station"], PIECE_STATIONS):
-        yield records.isel(station=slice(start, start + PIECE_STATIONS))
 
 
 def listed(dataset: xr.Dataset, name: str) -> list[Any]:

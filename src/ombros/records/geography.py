@@ -1,4 +1,4 @@
-"""Where the stations of records or results lie: their grid, and their outline."""
+"""Where the stations of a Dataset of series or results lie: their grid, and their outline."""
 
 import json
 

@@ -1,4 +1,4 @@
-"""What records carry beside their own series: indices, tables known ahead, fields and models.
+"""How indices, tables known ahead, fields and models lie in the Dataset of `ombros.read`.
 
 Indices and tables lie on the records' time axis. Each field and each model is one variable on
 dimensions of its own, so it survives any selection of stations or months. All are given out only
@@ -15,7 +15,6 @@ from ombros.gridded import DynamicalModel, Field
 from ombros.records.dataset import axis_of
 from ombros.targets import Target
 
-LEADS = np.arange(1, 13)
 _ROLE = "ombros_input"
 
 
@@ -78,7 +77,7 @@ def models_of(records: xr.Dataset) -> list[DynamicalModel]:
 def with_gridded(
     records: xr.Dataset, fields: Sequence[Field] = (), models: Sequence[DynamicalModel] = ()
 ) -> xr.Dataset:
-    """The records with these fields and models, in place of any that they had."""
+    """The Dataset with these fields and models."""
     arrays = {}
     for number, field in enumerate(fields, 1):
         key = f"field_{number}"
@@ -95,13 +94,7 @@ def with_gridded(
         arrays[key] = _array(
             key, model, dims, steps, "model", is_rain=int(model.is_rain), members=model.members
         )
-    return without_gridded(records).assign(arrays)
-
-
-def without_gridded(records: xr.Dataset) -> xr.Dataset:
-    """The records without their fields and models."""
-    arrays = [data for data in records.data_vars.values() if _ROLE in data.attrs]
-    return records.drop_dims([dim for data in arrays for dim in data.dims])
+    return records.assign(arrays)
 
 
 def _stored(records: xr.Dataset, role: str) -> Iterator[tuple[str, xr.DataArray]]:

@@ -5,41 +5,39 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import xarray as xr
 
 from ombros import gaps, months
-from ombros.records.dataset import Flag, axis_of, names_of, pieces, season_of, series_of
-from ombros.records.geography import has_cells
+from ombros.records.dataset import Flag
 from ombros.records.oddities import oddities
+from ombros.records.records import Records
 
 
-def summarise(records: xr.Dataset, variable: str = "rain") -> pd.DataFrame:
+def summarise(records: Records, variable: str = "rain") -> pd.DataFrame:
     """Each station's period, months present and missing, flags, mean annual total and oddities.
 
     Parameters
     ----------
     records
-        As `ombros.read` gives them. If they hold one season a year, ``months`` and ``missing``
-        count seasons, and ``annual`` is the season's mean.
+        If they hold one season a year, ``months`` and ``missing`` count seasons, and ``annual``
+        is the season's mean.
     variable
         The series to describe. For any but rain, ``annual`` is the mean of the twelve months.
     """
-    axis, rows = axis_of(records), []
-    is_rain, seasonal = variable == "rain", season_of(records) is not None
-    is_grid = has_cells(records)
-    for piece in pieces(records):
-        values = piece[variable].values
+    axis, rows = records.axis, []
+    is_rain, seasonal = variable == "rain", records.season is not None
+    for piece in records.pieces():
+        values = piece.series[variable].values
         odd = (
-            oddities(values, axis, seasonal=seasonal, is_grid=is_grid)
+            oddities(values, axis, seasonal=seasonal, is_grid=records.has_cells)
             if is_rain
             else [[]] * len(values)
         )
         normals = gaps.mean(months.by_year(values), axis=1)
         annuals = normals.sum(axis=1) if is_rain and not seasonal else normals.mean(axis=1)
         for name, series, flags, annual, phrases in zip(
-            names_of(piece),
+            piece.names,
             values,
-            piece["flags"].values,
+            piece.series["flags"].values,
             gaps.mean(values) if seasonal else annuals,
             odd,
             strict=True,
@@ -65,19 +63,19 @@ def _period(known: np.ndarray, months_apart: int) -> dict[str, Any]:
     }
 
 
-def clean_tables(records: xr.Dataset) -> Iterator[pd.DataFrame]:
+def clean_tables(records: Records) -> Iterator[pd.DataFrame]:
     """``station,date,rain`` and any other series, from each station's first value to its last."""
-    for piece in pieces(records):
-        series = {name: piece[name].values for name in series_of(records)}
+    for piece in records.pieces():
+        series = {name: piece.series[name].values for name in records.variables}
         known = np.any([~np.isnan(values) for values in series.values()], axis=0)
         listed = np.maximum.accumulate(known, axis=1)
         listed &= np.maximum.accumulate(known[:, ::-1], axis=1)[:, ::-1]
-        if season := season_of(records):
-            listed &= axis_of(piece) % 12 == season.last
+        if season := records.season:
+            listed &= piece.axis % 12 == season.last
         station, month = np.nonzero(listed)
         keys = {
-            "station": piece["station"].values[station],
-            "date": months.labels(axis_of(piece))[month],
+            "station": piece.series["station"].values[station],
+            "date": months.labels(piece.axis)[month],
         }
         yield pd.DataFrame(keys | {name: values[station, month] for name, values in series.items()})
 

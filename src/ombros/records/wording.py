@@ -10,7 +10,9 @@ import xarray as xr
 
 from ombros import months
 from ombros.formatting import amount
-from ombros.records.dataset import axis_of, listed, series_of
+from ombros.records.attributes import attributes
+from ombros.records.dataset import listed
+from ombros.records.records import Records
 from ombros.variables import Variable
 
 _STALE_MONTHS = 6
@@ -19,21 +21,27 @@ _SOURCE_PARTS = ("format", "taken", "units", "encoding")
 _ALWAYS_USED = ("rain", "temp")
 
 
-def reading_lines(records: xr.Dataset, variable: Variable, chosen: Sequence[str] = ()) -> list[str]:
+def reading_lines(records: Records, variable: Variable, chosen: Sequence[str] = ()) -> list[str]:
     """A line for each file, the variable, the other columns, each input, and the origin.
 
     ``chosen`` are the columns that ``--inputs`` names.
     """
-    lines = [f"Read {line}" for line in source_lines(records)]
+    lines = file_lines(records)
     if not variable.is_rain:
         lines.append(f"'{variable.name}' is {variable.meaning}. --variable-kind changes that")
-    others = [name for name in series_of(records) if name != variable.name]
+    others = [name for name in records.variables if name != variable.name]
     used = [name for name in others if name in (*_ALWAYS_USED, *chosen)]
     if used:
         lines.append(f"Other columns that the forecast learns from: {', '.join(used)}")
     if unused := [name for name in others if name not in used]:
         lines.append(f"Other columns, used only if --inputs names them: {', '.join(unused)}")
-    return [*lines, *predictor_lines(records), f"Origin: {months.spoken(axis_of(records)[-1])}"]
+    lines += predictor_lines(xr.Dataset(attrs=attributes(records)))
+    return [*lines, f"Origin: {months.spoken(records.origin)}"]
+
+
+def file_lines(records: Records) -> list[str]:
+    """What was read, in the words that the report will have."""
+    return [f"Read {line}" for line in source_lines(xr.Dataset(attrs=attributes(records)))]
 
 
 def source_lines(dataset: xr.Dataset) -> list[str]:

@@ -8,11 +8,10 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import xarray as xr
 
 from ombros.errors import SettingsError
 from ombros.forecasting import estimators
-from ombros.records.dataset import with_listed
+from ombros.records.records import Records
 from ombros.report import bulletin
 from ombros.results import store
 from ombros.runs.run import Run
@@ -50,7 +49,7 @@ class Work:
 
 
 def _write_forecast(
-    kind: str, records: xr.Dataset, settings: Settings, engine: Engine, work: Path, **own: Any
+    kind: str, records: Records, settings: Settings, engine: Engine, work: Path, **own: Any
 ) -> Path:
     if settings.archive:
         archive.refuse_unusable(settings.archive)
@@ -107,7 +106,7 @@ def execute(
             on_reading(reading)
         records, settings = reading.records, reading.settings
         if regressors:
-            records = with_listed(records, notes=[_NOT_SAVED.format(", ".join(regressors))])
+            records = records.noting([_NOT_SAVED.format(", ".join(regressors))])
         with Engine(settings.jobs, settings.scheduler, progress) as engine:
             return finish(write(kind, records, settings, engine, where), engine)
 

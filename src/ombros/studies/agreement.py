@@ -8,7 +8,6 @@ import pandas as pd
 from ombros import months
 from ombros.errors import SettingsError
 from ombros.maps.surface import FEWEST_PLACES, Mesh
-from ombros.records.geography import boundary_of
 from ombros.scores import kappa
 from ombros.studies.jobs import Tables, gather
 from ombros.studies.rows import in_month, month_named
@@ -44,7 +43,7 @@ def map_agreement(
     located = [sample.station for sample in samples if placed[network.row[sample.station]]]
     rows = [network.row[name] for name in located]
     lat, lon = network.lat[rows], network.lon[rows]
-    mesh = Mesh.around(lat, lon, boundary_of(network.records))
+    mesh = Mesh.around(lat, lon, network.records.boundary)
     if mesh is None or not mesh.shown.any():
         return {}
     trained = pd.concat(

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import xarray as xr
 
 from ombros.errors import SettingsError
+from ombros.records.records import Records
 from ombros.settings import Settings
 from ombros.studies.design import EEMD, Design
 from ombros.studies.figures.audit import FALSE_SKILL, HONEST
@@ -28,7 +28,7 @@ MANY_SEEDS = 30
 
 def write_audit(
     kind: str,
-    records: xr.Dataset,
+    records: Records,
     settings: Settings,
     engine: Engine,
     work: Path,

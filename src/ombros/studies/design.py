@@ -12,7 +12,6 @@ from ombros.forecasting.learners import Training
 from ombros.models import MARS, MLP, RBF, SVR, M5Tree
 from ombros.optimize import OPTIMIZERS
 from ombros.readers.tables.other_series import variable_name
-from ombros.records.dataset import season_of, series_of
 from ombros.settings import Settings
 from ombros.variables import Variable
 from ombros.workflows.network import Network
@@ -79,13 +78,13 @@ class Design:
             The protocol's choices. Its inputs are used only if the records hold them.
         """
         records, variable, own = network.records, network.variable, dict(own or {})
-        if season_of(records) is not None:
+        if records.season is not None:
             raise RecordError("A study needs monthly values, and these are one season a year.")
-        others = [name for name in series_of(records) if name != variable.name]
+        others = [name for name in records.variables if name != variable.name]
         chosen = [_input_named(text, variable.name, others) for text in settings.inputs]
         fed = chosen or [name for name in inputs if name in others]
         fed = [name for name in dict.fromkeys(fed) if name != variable.name]
-        kinds = [Variable.named(name, records[name].attrs.get("units", "")) for name in fed]
+        kinds = [Variable.named(name, records.units_of(name)) for name in fed]
         names = [_method_named(text, own) for text in settings.methods] or list(methods)
         if any(name.endswith(EEMD) for name in names):
             names.append(f"linear{EEMD}")

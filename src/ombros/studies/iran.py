@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import xarray as xr
-
 from ombros.inputs.lags import RETAINED
+from ombros.records.records import Records
 from ombros.settings import Settings
 from ombros.studies import choices, descriptions
 from ombros.studies.agreement import mapped_months
@@ -29,7 +28,7 @@ _WORDS = {"rain": "rainfall", "temp": "temperature"}
 
 def write_iran(
     kind: str,
-    records: xr.Dataset,
+    records: Records,
     settings: Settings,
     engine: Engine,
     work: Path,

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import xarray as xr
 
 from ombros.inputs import gamma_test
 from ombros.inputs.lags import spans
+from ombros.records.records import Records
 from ombros.settings import Settings
 from ombros.studies import choices, descriptions
 from ombros.studies.agreement import mapped_months
@@ -34,7 +34,7 @@ METHODS = (
 
 def write_malaysia(
     kind: str,
-    records: xr.Dataset,
+    records: Records,
     settings: Settings,
     engine: Engine,
     work: Path,

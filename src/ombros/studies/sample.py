@@ -133,7 +133,7 @@ def draw_samples(
         for lags in choices:
             series = {
                 name: np.pad(
-                    records[name].values[index].astype(float),
+                    records.series[name].values[index].astype(float),
                     padding,
                     "constant",
                     constant_values=np.nan,

@@ -5,7 +5,6 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-import xarray as xr
 
 from ombros import months
 from ombros.backtest.schedule import Plan
@@ -17,6 +16,7 @@ from ombros.history import History
 from ombros.models.hybrid import validation_start
 from ombros.optimize import TAGUCHI_FACTORS, grid_search, taguchi
 from ombros.optimize.tuning import Evaluate, Map, Trial, Tuned
+from ombros.records.records import Records
 from ombros.results import store
 from ombros.scores import rmse
 from ombros.seeds import derive_seed
@@ -55,7 +55,7 @@ def _validation_error(
 
 
 def write_tuning(
-    kind: str, records: xr.Dataset, settings: Settings, engine: Engine, work: Path
+    kind: str, records: Records, settings: Settings, engine: Engine, work: Path
 ) -> Path:
     """Tune on the largest group of the reported stations, and give the run's ``results.nc``."""
     network = Network(records, settings)

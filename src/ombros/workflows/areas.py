@@ -1,9 +1,7 @@
 """The regions and the catchment of a run, as records of their own."""
 
-import json
-from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -14,11 +12,9 @@ from ombros import sphere
 from ombros.errors import RecordError, SettingsError
 from ombros.maps.regions import FARTHEST_KM, Overlap, Thiessen, areal_mean, cell_edges, unwrapped
 from ombros.readers.tables.other_series import variable_name
-from ombros.records.dataset import names_of
-from ombros.records.geography import boundary_of, grid_axes, has_cells, is_grid
+from ombros.records.records import Records
 from ombros.settings import Settings
 
-_OF_CELLS = ("ombros_grid", "ombros_cell_km")
 _DRAWN_DETAIL = 1 / 2000  # Of a region's extent: finer than a map can show.
 
 
@@ -48,12 +44,12 @@ class _Area:
         return f"no {noun} with values lies within {FARTHEST_KM} km, so it cannot be forecast"
 
 
-def areas_of(records: xr.Dataset, settings: Settings) -> xr.Dataset | None:
+def areas_of(records: Records, settings: Settings) -> Records | None:
     """The regions, and then the catchment, with every series and known-ahead table averaged.
 
     Returns
     -------
-    Dataset or None
+    Records or None
         Records whose stations are the areas, with the coordinates ``lat`` and ``lon`` (a point
         inside), ``kind``, ``remark`` and ``outline`` (GeoJSON). An area that is far from every
         gauge has no values. None if the run has no areas.
@@ -61,14 +57,8 @@ def areas_of(records: xr.Dataset, settings: Settings) -> xr.Dataset | None:
     areas = _areas(records, settings)
     if not areas:
         return None
-    means: dict[Hashable, Any] = {}
-    for name, series in records.data_vars.items():
-        if name == "flags":
-            means[name] = series.dims, np.zeros((len(areas), *series.shape[1:]), series.dtype)
-        elif "station" in series.dims:
-            means[name] = series.dims, np.array([area.mean(series) for area in areas]), series.attrs
-    forecast = records[variable_name(settings.variable)]
-    noun = "grid cell" if has_cells(records) else "gauge"
+    forecast = records.series[variable_name(settings.variable)]
+    noun = "grid cell" if records.has_cells else "gauge"
     inside = shapely.get_coordinates([unwrapped(a.outline).point_on_surface() for a in areas])
     labels = {
         "station": [area.name for area in areas],
@@ -81,17 +71,33 @@ def areas_of(records: xr.Dataset, settings: Settings) -> xr.Dataset | None:
         "lon": sphere.wrap(inside[:, 0]),
         "elevation": np.full(len(areas), np.nan),
     }
-    shared = records.drop_dims("station").drop_attrs(deep=False)
-    return (
-        shared.assign(means)
-        .assign_coords({name: ("station", values) for name, values in coords.items()})
-        .assign_attrs({name: text for name, text in records.attrs.items() if name not in _OF_CELLS})
+    series = xr.Dataset(
+        {name: _means(areas, records.series[name]) for name in records.variables},
+        {name: ("station", values) for name, values in coords.items()},
     )
+    series["flags"] = xr.zeros_like(series[records.variables[0]], np.uint8)
+    tables = []
+    for table in records.tables:
+        values = table.values
+        at_stations = values.expand_dims(station=len(records.names)) if table.is_shared else values
+        means = _means(areas, at_stations).assign_coords(station=coords["station"])
+        tables.append(replace(table, values=means))
+    return replace(records, series=series, tables=tuple(tables), grid=None, cell_km=None)
 
 
-def region_weights(records: xr.Dataset, settings: Settings) -> pd.DataFrame:
+def _means(areas: list[_Area], series: xr.DataArray) -> xr.DataArray:
+    """A series on (station, ..., time), with the areas in place of the stations."""
+    coords = {dim: series[dim] for dim in series.dims[1:]}
+    values = np.array([area.mean(series) for area in areas])
+    return xr.DataArray(values, coords, series.dims, attrs=series.attrs)
+
+
+def region_weights(records: Records, settings: Settings) -> pd.DataFrame:
     """``region,station,weight``: what made each area's latest monthly mean."""
-    series, names = records[variable_name(settings.variable)], np.array(names_of(records), object)
+    series, names = (
+        records.series[variable_name(settings.variable)],
+        np.array(records.names, object),
+    )
     rows = [
         (area.name, name, weight)
         for area in _areas(records, settings)
@@ -102,8 +108,8 @@ def region_weights(records: xr.Dataset, settings: Settings) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["region", "station", "weight"])
 
 
-def _areas(records: xr.Dataset, settings: Settings) -> list[_Area]:
-    areas, taken = [], set(names_of(records))
+def _areas(records: Records, settings: Settings) -> list[_Area]:
+    areas, taken = [], set(records.names)
     for option, outlines in _outlines(records, settings):
         weighings = [_weighing(outline, records) for outline in outlines.values()]
         if not any(weighing.rows.size for weighing in weighings):
@@ -120,23 +126,23 @@ def _areas(records: xr.Dataset, settings: Settings) -> list[_Area]:
 
 
 def _outlines(
-    records: xr.Dataset, settings: Settings
-) -> Iterator[tuple[str, dict[str, shapely.Geometry]]]:
-    if texts := json.loads(records.attrs.get("ombros_regions", "{}")):
-        yield "--regions", {name: shapely.from_geojson(text) for name, text in texts.items()}
+    records: Records, settings: Settings
+) -> Iterator[tuple[str, Mapping[str, shapely.Geometry]]]:
+    if records.regions:
+        yield "--regions", records.regions
     if settings.catchment:
-        if (boundary := boundary_of(records)) is None:
+        if records.boundary is None:
             raise SettingsError("--catchment needs --boundary, the outline to average over.")
-        yield "--catchment", {"catchment": boundary}
+        yield "--catchment", {"catchment": records.boundary}
 
 
-def _weighing(outline: shapely.Geometry, records: xr.Dataset) -> Thiessen | Overlap:
-    if is_grid(records):
-        row, column = (records[name].values.astype(int) for name in ("row", "column"))
-        overlap = Overlap.of(outline, cell_edges(*grid_axes(records), row, column))
+def _weighing(outline: shapely.Geometry, records: Records) -> Thiessen | Overlap:
+    if records.grid:
+        row, column = (records.series[name].values.astype(int) for name in ("row", "column"))
+        overlap = Overlap.of(outline, cell_edges(records.grid.lat, records.grid.lon, row, column))
         if overlap.rows.size:  # If not, as for an islet that a land grid omits, the nearest serve.
             return overlap
-    return Thiessen(outline, records["lat"].values, records["lon"].values)
+    return Thiessen(outline, records.lat, records.lon)
 
 
 def _drawn(outline: shapely.Geometry) -> str:

@@ -1,9 +1,9 @@
 """The records as the walk needs them: a History for any group, and the groups at each refit."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
-import xarray as xr
 
 from ombros import gaps
 from ombros.backtest.schedule import Group, Plan, Role, form_groups
@@ -11,7 +11,9 @@ from ombros.gridded import DynamicalModel, Field
 from ombros.history import Ahead, History
 from ombros.inputs.nearby import rain_around
 from ombros.readers.tables.other_series import input_names, variable_name
-from ombros.records import dataset, inputs
+from ombros.records import dataset
+from ombros.records.predictors import LEADS
+from ombros.records.records import Records
 from ombros.screening import without_typos
 from ombros.settings import Settings
 from ombros.targets import Target
@@ -36,32 +38,28 @@ class Network:
         The January on or before the first month, that month, and the last.
     """
 
-    def __init__(self, records: xr.Dataset, settings: Settings) -> None:
+    def __init__(self, records: Records, settings: Settings) -> None:
         name = variable_name(settings.variable)
-        self.records, self.season = records, dataset.season_of(records)
-        self.variable = Variable.named(name, records[name].attrs["units"], settings.variable_kind)
-        axis = dataset.axis_of(records)
-        self.first, self.origin, self.start = int(axis[0]), int(axis[-1]), int(axis[0]) // 12 * 12
+        self.records, self.season = records, records.season
+        self.variable = Variable.named(name, records.units_of(name), settings.variable_kind)
+        self.first, self.origin = int(records.axis[0]), records.origin
+        self.start = self.first // 12 * 12
         self.areas = areas_of(self._averaged(settings), settings)
-        self.gauges = dataset.names_of(records)
-        self.regions = [] if self.areas is None else dataset.names_of(self.areas)
+        self.gauges = records.names
+        self.regions = [] if self.areas is None else self.areas.names
         self.names = self.gauges + self.regions
         self.row = {name: row for row, name in enumerate(self.names)}
         self.lat, self.lon = self.along_stations("lat"), self.along_stations("lon")
         catchment = self.regions[-1:] if settings.catchment and settings.only else []
         self.reported = dataset.chosen(self.names, [*settings.only, *catchment])
-        wanted = {"rain", "temp", *input_names(settings.inputs, dataset.series_of(records))} - {
-            name
-        }
-        self._covariates = [series for series in dataset.series_of(records) if series in wanted]
-        self._leads = {
-            name: np.flatnonzero(series.notnull().any(("station", "time")).values)
-            for name, series in inputs.known_ahead_of(records).items()
-        }
+        wanted = {"rain", "temp", *input_names(settings.inputs, records.variables)} - {name}
+        self._covariates = [series for series in records.variables if series in wanted]
+        self._leads = {table.name: LEADS[table.given.any(axis=1)] for table in records.tables}
+        self._fields = records.delayed_fields()
 
     def along_stations(self, name: str, absent: object = np.nan) -> np.ndarray:
         """A coordinate of every station."""
-        parts = [part for part in (self.records, self.areas) if part is not None]
+        parts = [part.series for part in (self.records, self.areas) if part is not None]
         return np.concatenate(
             [
                 p[name].values if name in p.coords else np.full(p.sizes["station"], absent)
@@ -72,12 +70,12 @@ class Network:
     def is_region(self, name: str) -> bool:
         return self.row[name] >= len(self.gauges)
 
-    def subset(self, names: Sequence[str]) -> xr.Dataset:
+    def subset(self, names: Sequence[str]) -> Records:
         """The records of some gauges, or of some regions."""
         rows = np.array([self.row[name] for name in names])
         if self.areas is not None and self.is_region(names[0]):
-            return self.areas.isel(station=rows - len(self.gauges))
-        return self.records.isel(station=rows)
+            return self.areas.take(rows - len(self.gauges))
+        return self.records.take(rows)
 
     def batches(self, names: Sequence[str]) -> Iterator[list[str]]:
         """The stations, a few at a time, with gauges and regions apart."""
@@ -88,31 +86,35 @@ class Network:
     def history(self, names: Sequence[str], *, with_inputs: bool = True) -> History:
         """The whole record of a group. The walk cuts it."""
         records = self.subset(names)
-        values = self._padded(records[self.variable.name].values)
+        values = self._padded(records.series[self.variable.name].values)
         if not with_inputs:
             return History(
                 tuple(names), self.start, values, variable=self.variable, season=self.season
             )
-        models, axis = inputs.models_of(records), range(self.start, self.origin + 1)
+        models, axis = records.models, range(self.start, self.origin + 1)
         known_ahead = {
-            name: Ahead(
-                tuple(Target(int(lead) + 1) for lead in self._leads[name]),
-                self._padded(series.values[:, self._leads[name]]),
+            table.name: Ahead(
+                tuple(map(Target, self._leads[table.name].tolist())),
+                self._padded(table.at(names)[:, self._leads[table.name] - 1]),
             )
-            for name, series in inputs.known_ahead_of(records).items()
+            for table in records.tables
         }
-        places = records["lat"].values, records["lon"].values
+        places = records.lat, records.lon
         known_ahead |= {m.name: rain_around(m, *places, axis) for m in models if m.is_rain}
         grids: list[Field | DynamicalModel] = [model for model in models if not model.is_rain]
-        grids += inputs.fields_of(records)
+        grids += self._fields
         return History(
             tuple(names),
             self.start,
             values,
-            covariates={name: self._padded(records[name].values) for name in self._covariates},
+            covariates={
+                name: self._padded(records.series[name].values) for name in self._covariates
+            },
             indices={
-                name: gaps.shifted(self._padded(series), delay)
-                for name, (series, delay) in inputs.indices_of(records).items()
+                index.name: gaps.shifted(
+                    index.values.reindex(axis).to_numpy(), records.delay_of(index).months
+                )
+                for index in records.indices
             },
             known_ahead=known_ahead,
             fields=tuple(sorted(grids, key=lambda grid: grid.name)),
@@ -149,12 +151,13 @@ class Network:
         formed = self.groups(plan, [refit]).get(refit, [])
         return max((group for group in formed if reported & set(group)), key=len, default=None)
 
-    def _averaged(self, settings: Settings) -> xr.Dataset:
+    def _averaged(self, settings: Settings) -> Records:
         """The records that regions are means of. Once averaged, a typo could not be told."""
         if not (self.variable.is_rain and (settings.regions or settings.catchment)):
             return self.records
-        rain = self.records["rain"]
-        return self.records.assign(rain=rain.copy(data=without_typos(rain.values)))
+        rain = self.records.series["rain"]
+        series = self.records.series.assign(rain=rain.copy(data=without_typos(rain.values)))
+        return replace(self.records, series=series)
 
     def _padded(self, values: np.ndarray) -> np.ndarray:
         before = np.full((*values.shape[:-1], self.first - self.start), np.nan)

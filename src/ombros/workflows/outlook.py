@@ -19,6 +19,7 @@ from ombros.errors import SettingsError
 from ombros.forecasting import methods as named
 from ombros.forecasting.estimators import seeded
 from ombros.forecasting.learners import Training
+from ombros.records.records import Records
 from ombros.results import store
 from ombros.results.layout import MONTHS
 from ombros.scores import LEVELS
@@ -37,7 +38,7 @@ from ombros.workflows.statuses import station_statuses
 
 def write_outlook(
     kind: str,
-    records: xr.Dataset,
+    records: Records,
     settings: Settings,
     engine: Engine,
     work: Path,

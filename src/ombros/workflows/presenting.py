@@ -7,13 +7,12 @@ from pathlib import Path
 from typing import Any, Self, TextIO
 
 import pandas as pd
-import xarray as xr
 
 from ombros.formatting import write_csv
 from ombros.readers.reader import load
 from ombros.readers.tables.other_series import input_names, variable_name
-from ombros.records import dataset, summary, wording
-from ombros.records.geography import has_cells
+from ombros.records import summary, wording
+from ombros.records.records import Records
 from ombros.settings import Settings, left_out, refuse_misplaced
 from ombros.variables import Variable
 from ombros.workflows import folder
@@ -23,13 +22,13 @@ from ombros.workflows import folder
 class Reading:
     """The records and settings of a command, and what there is to say about them."""
 
-    records: xr.Dataset
+    records: Records
     settings: Settings
     command: str = "check"
 
     def of_chosen_stations(self) -> Self:
         """The same for the stations that ``--only`` names."""
-        return replace(self, records=dataset.only(self.records, self.settings.only))
+        return replace(self, records=self.records.only(self.settings.only))
 
     @cached_property
     def stations(self) -> pd.DataFrame:
@@ -43,7 +42,7 @@ class Reading:
 
     @property
     def overview(self) -> str:
-        place = "grid cell" if has_cells(self.records) else "station"
+        place = "grid cell" if self.records.has_cells else "station"
         return wording.overview(
             self.stations, self._is_rain, seasonal=self._is_seasonal, place=place
         )
@@ -52,18 +51,18 @@ class Reading:
     def lines(self) -> list[str]:
         """A line for each file and, unless the records are only scored against, each input."""
         if self.command == "verify":
-            return [f"Read {line}" for line in wording.source_lines(self.records)]
+            return wording.file_lines(self.records)
         name, chosen = (
             variable_name(self.settings.variable),
-            input_names(self.settings.inputs, dataset.series_of(self.records)),
+            input_names(self.settings.inputs, self.records.variables),
         )
-        units = self.records[name].attrs["units"]
+        units = self.records.units_of(name)
         variable = Variable.named(name, units, self.settings.variable_kind)
         return wording.reading_lines(self.records, variable, list(chosen))
 
     @property
     def notes(self) -> list[str]:
-        return dataset.listed(self.records, "notes")
+        return self.records.all_notes
 
     @property
     def oddities(self) -> list[str]:
@@ -73,7 +72,7 @@ class Reading:
     @property
     def stale(self) -> str:
         """A warning if the records end long before today."""
-        return wording.staleness(int(dataset.axis_of(self.records)[-1]), seasonal=self._is_seasonal)
+        return wording.staleness(self.records.origin, seasonal=self._is_seasonal)
 
     @property
     def _is_rain(self) -> bool:
@@ -81,7 +80,7 @@ class Reading:
 
     @property
     def _is_seasonal(self) -> bool:
-        return dataset.season_of(self.records) is not None
+        return self.records.season is not None
 
     def write_clean_table(self, file: TextIO) -> None:
         """Write the records as a CSV table that reads back the same."""
@@ -109,5 +108,5 @@ def read(options: Mapping[str, Any], source: Any = None, command: str = "check")
     # That a forecast's settings hold more than `check` needs is no news.
     if unused and command != "check":
         note = f"{command} does not use these settings of {Path(config or '').name}: "
-        records = dataset.with_listed(records, notes=[f"{note}{', '.join(unused)}."])
+        records = records.noting([f"{note}{', '.join(unused)}."])
     return Reading(records, settings, command)

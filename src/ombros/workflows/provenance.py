@@ -4,28 +4,27 @@ import numpy as np
 import xarray as xr
 
 from ombros import months
+from ombros.records.attributes import attributes
 from ombros.records.dataset import PLACE_ROLES
-from ombros.records.geography import has_cells, is_grid
 from ombros.settings import Settings
 from ombros.workflows.network import Network
 
 
 def station_frame(kind: str, network: Network, settings: Settings) -> xr.Dataset:
     """An empty Dataset with the reported stations, their places, and how the run came about."""
-    records, gridded = network.records, is_grid(network.records)
-    located = (*PLACE_ROLES, *(("row", "column") if gridded else ()))
+    records = network.records
+    located = (*PLACE_ROLES, *(("row", "column") if records.grid else ()))
     places = {name: network.along_stations(name).astype(float) for name in located}
     places["kind"] = network.along_stations(
-        "kind", "cell" if has_cells(records) else "gauge"
+        "kind", "cell" if records.has_cells else "gauge"
     ).astype(object)
     if network.regions:
         places["outline"] = network.along_stations("outline", "").astype(object)
     rows = [network.row[name] for name in network.reported]
     coords = {name: ("station", values[rows]) for name, values in places.items()}
-    attrs = {name: value for name, value in records.attrs.items() if name.startswith("ombros_")}
     return xr.Dataset(
         coords={"station": np.array(network.reported, object), **coords},
-        attrs=attrs
+        attrs=attributes(records)
         | {
             "title": f"ombros {kind}",
             "kind": kind,

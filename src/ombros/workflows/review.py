@@ -16,7 +16,6 @@ from ombros.readers.source import Source, sources
 from ombros.readers.tables.other_series import variable_name
 from ombros.readers.tables.sheets import sheets
 from ombros.readers.tables.table import Table, is_number
-from ombros.records import dataset
 from ombros.settings import APPLIES
 from ombros.workflows.presenting import Reading
 
@@ -92,35 +91,35 @@ def review(options: Mapping[str, Any]) -> Review:
         Settings from `READING`.
     """
     reading = Reading(*load(None, options, to_forecast=False))
-    with reading.records as records:
-        variable = variable_name(reading.settings.variable)
-        plain = (reading.stations["oddities"] == "").to_numpy()
-        shown = np.sort(np.argsort(plain, kind="stable")[:MOST_STATIONS])
-        table = reading.table.drop(columns="Oddities", errors="ignore").iloc[shown]
-        data, axis = records[variable].isel(station=shown), dataset.axis_of(records)
-        units, season = data.attrs.get("units", ""), dataset.season_of(records)
-        kept = axis % 12 == season.last if season else np.ones(len(axis), bool)
-        # The axis may reach back, and on, for the sake of predictors.
-        seen = np.isfinite(data.values).any(axis=0)
-        kept &= np.maximum.accumulate(seen) & np.maximum.accumulate(seen[::-1])[::-1]
-        notes = [*reading.notes, *reading.oddities]
-        if len(notes) > _MOST_NOTES:
-            notes[_MOST_NOTES:] = [f"And {len(notes) - _MOST_NOTES:,} more."]
-        step = f"each {season}, under its last month" if season else "each month"
-        return Review(
-            reading.overview,
-            reading.lines,
-            [*notes, *filter(None, [reading.stale])],
-            len(plain),
-            list(table.columns),
-            table.astype(str).to_numpy().tolist(),
-            dict(zip(map(str, data["station"].values), data.values[:, kept], strict=True)),
-            axis[kept],
-            units,
-            f"{variable.capitalize()}{f' in {units}' if units else ''}, {step}.",
-            reading.settings.season or "",
-            season is not None,
-        )
+    records = reading.records
+    variable = variable_name(reading.settings.variable)
+    plain = (reading.stations["oddities"] == "").to_numpy()
+    shown = np.sort(np.argsort(plain, kind="stable")[:MOST_STATIONS])
+    table = reading.table.drop(columns="Oddities", errors="ignore").iloc[shown]
+    data, axis = records.series[variable].isel(station=shown), records.axis
+    units, season = records.units_of(variable), records.season
+    kept = axis % 12 == season.last if season else np.ones(len(axis), bool)
+    # The axis may reach back, and on, for the sake of predictors.
+    has_value = np.isfinite(data.values).any(axis=0)
+    kept &= np.maximum.accumulate(has_value) & np.maximum.accumulate(has_value[::-1])[::-1]
+    notes = [*reading.notes, *reading.oddities]
+    if len(notes) > _MOST_NOTES:
+        notes[_MOST_NOTES:] = [f"And {len(notes) - _MOST_NOTES:,} more."]
+    step = f"each {season}, under its last month" if season else "each month"
+    return Review(
+        reading.overview,
+        reading.lines,
+        [*notes, *filter(None, [reading.stale])],
+        len(plain),
+        list(table.columns),
+        table.astype(str).to_numpy().tolist(),
+        dict(zip(map(str, data["station"].values), data.values[:, kept], strict=True)),
+        axis[kept],
+        units,
+        f"{variable.capitalize()}{f' in {units}' if units else ''}, {step}.",
+        reading.settings.season or "",
+        season is not None,
+    )
 
 
 def previews(paths: Iterable[Path], encoding: str | None = None) -> list[Preview]:

@@ -12,7 +12,6 @@ from ombros.backtest.schedule import FEWEST_YEARS, Plan, State
 from ombros.backtest.walk import as_known
 from ombros.errors import RecordError, SettingsError
 from ombros.history import History
-from ombros.records import dataset
 from ombros.records.summary import summarise
 from ombros.workflows.network import Network
 
@@ -27,7 +26,9 @@ def station_statuses(
     for names in network.batches(network.reported):
         records, history = network.subset(names), network.history(names, with_inputs=False)
         table = summarise(records, network.variable.name)
-        remarks = records["remark"].values if "remark" in records.coords else [""] * len(names)
+        remarks = (
+            records.series["remark"].values if network.is_region(names[0]) else [""] * len(names)
+        )
         reasons = [[remark] for remark in remarks]
         for plan in plans:
             state = plan.states(history)[:, -1]
@@ -51,7 +52,7 @@ def station_statuses(
         tables.append(table)
     stations = pd.concat(tables, ignore_index=True)
     if not forecastable and (stations["status"] != "closed").any():
-        notes = " ".join(dataset.listed(network.records, "notes"))
+        notes = " ".join(network.records.all_notes)
         raise RecordError(f"Nothing can be forecast: {_cause(network, plans[-1])} {notes}".strip())
     if reference is not None and not referenced:
         raise SettingsError(

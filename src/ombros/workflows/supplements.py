@@ -8,7 +8,7 @@ import xarray as xr
 from ombros import gaps, months
 from ombros.errors import SettingsError
 from ombros.forecasting.traces import traces
-from ombros.records import dataset
+from ombros.records.records import Records
 from ombros.results import Results, cf, store
 from ombros.results.layout import OF_VARIABLE, Array
 from ombros.scores.probabilistic import at
@@ -20,13 +20,13 @@ from ombros.workflows.areas import areas_of, region_weights
 MOST_TRACE_VALUES = 50_000_000  # traces.csv is then about 2 GB.
 
 
-def check_supplements(records: xr.Dataset, settings: Settings) -> None:
+def check_supplements(records: Records, settings: Settings) -> None:
     """Refuse, before the work, traces that could not be made after it."""
     if not settings.traces:
         return
-    if dataset.season_of(records):
+    if records.season:
         raise SettingsError("--traces gives months, but these records hold one season a year.")
-    stations = len(settings.only) or records.sizes["station"]
+    stations = len(settings.only) or len(records.names)
     if (count := settings.traces * stations * settings.leads) > MOST_TRACE_VALUES:
         raise SettingsError(
             f"--traces {settings.traces} at {stations:,} stations is {count:,} values, past the "
@@ -34,7 +34,7 @@ def check_supplements(records: xr.Dataset, settings: Settings) -> None:
         )
 
 
-def add_supplements(path: Path, records: xr.Dataset, settings: Settings) -> None:
+def add_supplements(path: Path, records: Records, settings: Settings) -> None:
     """Add ``region_weights`` and the traces to a ``results.nc``, if the settings call for them."""
     if settings.regions or settings.catchment:
         store.amend(path, tables={"region_weights": region_weights(records, settings)})
@@ -45,14 +45,14 @@ def add_supplements(path: Path, records: xr.Dataset, settings: Settings) -> None
         store.amend(path, traces=sequences)
 
 
-def _record(run: Results, records: xr.Dataset, settings: Settings) -> np.ndarray:
+def _record(run: Results, records: Records, settings: Settings) -> np.ndarray:
     """The (station, month) values of the run's stations, from a January to the origin."""
     names = run.dataset["station"].values
-    values = np.full((len(names), records.sizes["time"]), np.nan)
-    values[run.gauges] = records[run.variable.name].sel(station=names[run.gauges]).values
+    values = np.full((len(names), len(records.axis)), np.nan)
+    values[run.gauges] = records.series[run.variable.name].sel(station=names[run.gauges]).values
     if not run.gauges.all() and (areas := areas_of(records, settings)) is not None:
-        values[~run.gauges] = areas[run.variable.name].sel(station=names[~run.gauges]).values
-    return np.pad(values, [(0, 0), (dataset.axis_of(records)[0] % 12, 0)], constant_values=np.nan)
+        values[~run.gauges] = areas.series[run.variable.name].sel(station=names[~run.gauges]).values
+    return np.pad(values, [(0, 0), (records.axis[0] % 12, 0)], constant_values=np.nan)
 
 
 def _traces_of(run: Results, record: np.ndarray, settings: Settings, count: int) -> xr.Dataset:

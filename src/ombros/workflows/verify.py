@@ -8,14 +8,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import xarray as xr
 
 from ombros import months
 from ombros.backtest.schedule import Plan
 from ombros.errors import RecordError, SettingsError
 from ombros.readers.tables.other_series import variable_name
 from ombros.readers.units import ASSUMED
-from ombros.records.dataset import listed
+from ombros.records.records import Records
 from ombros.records.summary import summarise
 from ombros.results import store
 from ombros.settings import GROUPS, Settings, named_in
@@ -84,7 +83,7 @@ def _of_variable(filed: list[Issue], settings: Settings) -> list[Issue]:
 
 
 def write_verification(
-    kind: str, records: xr.Dataset, settings: Settings, engine: Engine, work: Path
+    kind: str, records: Records, settings: Settings, engine: Engine, work: Path
 ) -> Path:
     """Score ``settings.archive`` against the records, and give the run's ``results.nc``."""
     network, folder = Network(records, settings), Path(settings.archive or "")
@@ -130,9 +129,9 @@ def write_verification(
     return work / "results.nc"
 
 
-def _refuse_doubtful_unit(last: Issue, records: xr.Dataset) -> None:
+def _refuse_doubtful_unit(last: Issue, records: Records) -> None:
     """Another file without a unit may be in the issue's, or be a clean copy in millimetres."""
-    unsaid = [s["file"] for s in listed(records, "sources") if s.get("units") == ASSUMED.name]
+    unsaid = [source.file for source in records.sources if source.units == ASSUMED.name]
     if unsaid and last.settings.units not in (None, "mm"):
         raise SettingsError(
             f"{unsaid[0]} states no unit, and the latest issue's records were read with --units "

@@ -3,14 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
-from made_up import gauges, index, values
+from made_up import gauges, index, loaded, values
 from made_up_grids import written
 from scipy import ndimage, signal
 
 import ombros
 from ombros import SettingsError
 from ombros.readers.predictors.centred import delay_of
-from ombros.readers.reader import load
 from ombros.records import inputs, wording
 from ombros.records.dataset import listed
 
@@ -114,7 +113,7 @@ def test_unsmoothed_series_are_not_delayed(count):
 
 
 def test_a_late_index_is_as_late_in_the_hindcasts_and_the_settings_do_not_freeze_it():
-    records, settings = load(RAIN, {"predictors": index(10)[:-2]})
+    records, settings = loaded(RAIN, {"predictors": index(10)[:-2]})
     assert (delay(records), settings.delay, listed(records, "inputs")[0]["delay"]) == (2, (), 2)
     assert "delay 2, so that hindcasts see it as late" in wording.predictor_lines(records)[0]
     assert delay(ombros.read(records, end="1989-11")) == 1
@@ -143,7 +142,7 @@ def test_settings_of_format_1_keep_their_meaning(tmp_path):
     index(12).rename(columns={"enso": "plan"}).to_csv(tmp_path / "plan.csv", index=False)
     text = 'format_version = 1\nfiles = ["rain.csv"]\npredictors = ["enso.csv"]\n'
     config = written(text + 'known_ahead = ["plan.csv"]\n', tmp_path / "settings.toml")
-    records, settings = load(None, {"config": config})
+    records, settings = loaded(None, {"config": config})
     assert (delay(records), settings.delay) == (0, ("enso=0",))
     assert (settings.known_ahead, settings.scenario) == ((), (tmp_path / "plan.csv",))
     assert inputs.known_ahead_of(records)["plan"].notnull().all()

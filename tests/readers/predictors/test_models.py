@@ -6,14 +6,13 @@ import numpy as np
 import pandas as pd
 import pytest
 import xarray as xr
-from made_up import gauges, places
+from made_up import gauges, loaded, places
 from made_up_grids import LAT, LON, copernicus, cpt_grid, iri_model, saved, sst, written
 from numpy.testing import assert_allclose, assert_array_equal
 
 import ombros
 from ombros import RecordError, months
 from ombros.readers.grids import pieces
-from ombros.readers.reader import load
 from ombros.records import inputs, wording
 from ombros.records.dataset import listed
 from ombros.targets import Target
@@ -202,13 +201,13 @@ def test_later_starts_change_nothing_earlier():
 def test_a_model_that_cannot_serve_is_refused_with_the_cause(given, options, message):
     options = {"locations": PLACES, "known_ahead": given, "end": "1995-08"} | options
     with pytest.raises(RecordError, match=message):
-        load(RAIN, options)
+        loaded(RAIN, options)
 
 
 def test_one_model_may_lack_this_years_start_if_another_has_it():
     given = [iri_model(YEARS), iri_model(YEARS[:-1], rate=1)]
     options = {"locations": PLACES, "known_ahead": given, "end": "1995-08", "season": "OND"}
-    lines = wording.predictor_lines(load(RAIN, options)[0])
+    lines = wording.predictor_lines(loaded(RAIN, options)[0])
     assert ["goes without it" in line for line in lines] == [False, True]
 
 

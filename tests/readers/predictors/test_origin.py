@@ -9,6 +9,7 @@ from ombros import SettingsError, months
 from ombros.readers import origin as rule
 from ombros.records import wording
 from ombros.records.dataset import axis_of, listed, names_of
+from ombros.records.edge import from_dataset
 from ombros.variables import Variable
 
 RAIN = gauges(4, 5)
@@ -59,7 +60,7 @@ def test_a_whole_station_can_be_excluded():
 
 def test_other_columns_are_listed_and_inputs_must_be_among_them():
     table = with_temperature(RAIN).assign(humidity=50.0, kennet_flow=RAIN["rain"] / 9)
-    lines = wording.reading_lines(ombros.read(table), Variable.named("kennet_flow"))
+    lines = wording.reading_lines(from_dataset(ombros.read(table)), Variable.named("kennet_flow"))
     assert lines[1:] == [
         "'kennet_flow' is a rate: never negative, and averaged over months. "
         "--variable-kind changes that",

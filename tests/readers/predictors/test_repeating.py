@@ -1,12 +1,12 @@
 """The settings of a run on records repeat it from the files, or say that they cannot."""
 
+import numpy as np
 import pytest
 import xarray as xr
-from made_up import gauges, index, places
+from made_up import gauges, index, loaded, places
 from made_up_grids import iri_model, saved, sst, written
 
 import ombros
-from ombros.readers.reader import load
 from ombros.records import inputs, wording
 from ombros.records.dataset import listed
 
@@ -35,19 +35,19 @@ def folder(tmp_path, monkeypatch):
 )
 def test_the_settings_give_the_same_records_from_another_folder(first, second, folder, monkeypatch):
     read = ombros.read("rain.csv", units="in", **first)
-    records, settings = load(read, second)
+    records, settings = loaded(read, second)
     config = written(settings.to_toml(), folder / "settings.toml")
     monkeypatch.chdir(folder.parent)
     for source in (None, read):
-        again = load(source, {"config": config})[0]
+        again = loaded(source, {"config": config})[0]
         xr.testing.assert_equal(again, records)
         assert wording.predictor_lines(again) == wording.predictor_lines(records)
     assert wording.unsaved(records) == []
 
 
 def test_the_examples_files_stay_when_more_are_added(folder):
-    records, settings = load(ombros.read(demo=True), {"predictors": "enso.csv"})
-    again = load(None, {"config": written(settings.to_toml(), folder / "settings.toml")})[0]
+    records, settings = loaded(ombros.read(demo=True), {"predictors": "enso.csv"})
+    again = loaded(None, {"config": written(settings.to_toml(), folder / "settings.toml")})[0]
     assert list(inputs.indices_of(again)) == list(inputs.indices_of(records)) == ["enso", "soi"]
 
 
@@ -62,7 +62,7 @@ def test_the_examples_files_stay_when_more_are_added(folder):
 def test_changed_records_keep_their_inputs_but_are_not_passed_off_as_the_file(change, folder):
     options = {"locations": "places.csv", "known_ahead": "cfs.nc", "scenario": "enso.csv"}
     read = ombros.read("rain.csv", predictors=["sst.nc", "enso.csv"], end="1994-08", **options)
-    records, settings = load(change(read), {})
+    records, settings = loaded(change(read), {})
     assert settings.files == ()
     assert "The Dataset given as rainfall is a Python object" in wording.unsaved(records)[0]
     assert [entry["name"] for entry in listed(records, "inputs")] == [
@@ -98,3 +98,45 @@ def test_a_run_on_records_is_repeated_by_its_folder(folder):
     first = ombros.forecast(records, method="linear", leads=1, jobs=1)
     config = written(first.settings.to_toml(), folder / "settings.toml")
     assert ombros.forecast(config=config, jobs=1).forecast.equals(first.forecast)
+
+
+def test_records_in_another_order_and_with_months_dropped_are_put_right(folder):
+    read = ombros.read("rain.csv", predictors="enso.csv", scenario="enso.csv")
+    shuffled = read.isel(station=[2, 0, 1]).transpose("time", ...).drop_isel(time=[5, 6])
+    again = ombros.read(shuffled)
+    expected = read["rain"].copy()
+    expected[:, 5:7] = np.nan
+    xr.testing.assert_equal(again["rain"], expected)
+    assert again["known_ahead_enso_2"].dims == ("station", "lead", "time")
+
+
+def test_edited_values_are_checked():
+    read = ombros.read(RAIN)
+
+    def edited(value, months=3):
+        copy = read.copy(deep=True)
+        copy["rain"][1, months] = value
+        return ombros.read(copy)
+
+    assert np.isnan(edited(-999)["rain"][1, 3])
+    assert "'S01' in 1980-04: -36 is impossible" in listed(edited(-36), "notes")[0]
+    with pytest.raises(ombros.RecordError, match="-5 is impossible, like 50 of"):
+        edited(-5, slice(50))
+    with pytest.raises(ombros.RecordError, match="1980-04: 99999 is more than the world record"):
+        edited(99999)
+    inches = read.assign(rain=(read["rain"] / 25.4).assign_attrs(units="in"))
+    xr.testing.assert_allclose(ombros.read(inches)["rain"], read["rain"])
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda read: read.isel(station=[0, 0]), "'S00' appears twice"),
+        (lambda read: read.isel(time=[0, 0, 1]), "a month twice"),
+        (lambda read: read.isel(time=slice(None, None, 3)), "every 3 months"),
+        (lambda read: read.drop_vars("rain"), "no series"),
+    ],
+)
+def test_what_is_no_longer_monthly_records_is_refused(change, message):
+    with pytest.raises(ombros.RecordError, match=message):
+        ombros.read(change(ombros.read(RAIN)))

@@ -1,7 +1,7 @@
 """Records of one season a year, and their origin."""
 
 import pytest
-from made_up import gauges, values
+from made_up import gauges, loaded, values
 from made_up_grids import (
     copernicus,
     cpt_grid,
@@ -15,7 +15,6 @@ from made_up_grids import (
 
 import ombros
 from ombros import RecordError, SettingsError, months
-from ombros.readers.reader import load
 from ombros.records import inputs, wording
 from ombros.records.dataset import axis_of, names_of, season_of
 from ombros.records.geography import is_grid
@@ -68,7 +67,7 @@ def test_cpt_grids(read):
 def test_the_iris_rates_become_totals_over_real_days(tmp_path):
     array = iri_seasons([1982, 1983], first=12)
     for given in (array, saved(array, tmp_path / "chirps.nc")):
-        records, settings = load(given, {})
+        records, settings = loaded(given, {})
         assert (settings.season, values(records)) == ("Dec-Feb", {"1983-02": 180, "1984-02": 182})
 
 
@@ -115,7 +114,7 @@ def test_the_season_must_be_one_that_the_file_holds(read):
     with pytest.raises(SettingsError, match="Mar-May, Oct-Dec, not Jun-Aug"):
         read(text, season="JJA")
     with pytest.raises(SettingsError, match="Oct-Dec, not Jun-Aug"):
-        load(ombros.read(iri_seasons(YEARS)), {"season": "JJA"})
+        loaded(ombros.read(iri_seasons(YEARS)), {"season": "JJA"})
     with pytest.raises(RecordError, match="Oct-Dec and single months"):
         ombros.read([iri_seasons(YEARS), gauges(1, 2)])
 
@@ -157,7 +156,7 @@ def test_cpt_needs_its_dates(tmp_path):
 
 
 def test_the_example_is_that_el_nino():
-    records, settings = load(None, {"example": "southern-africa"})
+    records, settings = loaded(None, {"example": "southern-africa"})
     assert (settings.season, origin(records), settings.files) == ("Dec-Feb", "2015-11", ())
     (ocean,) = inputs.fields_of(records)
     nino = ocean.values[:, (abs(ocean.lat) < 5) & (ocean.lon > -170) & (ocean.lon < -120)].mean(1)

@@ -2,12 +2,11 @@
 
 import numpy as np
 import pytest
-from made_up import gauges, index
+from made_up import gauges, index, loaded
 from made_up_grids import written
 
 import ombros
 from ombros import RecordError, months
-from ombros.readers.reader import load
 from ombros.records import inputs
 from ombros.records.dataset import axis_of
 
@@ -94,13 +93,13 @@ def test_without_a_lead_a_table_serves_the_next_month_alone():
         (ombros.read(RAIN, known_ahead=table), {}),
     ):
         with pytest.raises(RecordError, match=r"no lead column.* --scenario"):
-            load(source, options)
-        assert {lead for _, lead, _ in filed(load(source, options | {"leads": 1})[0])["enso"]} == {
-            1
-        }
+            loaded(source, options)
+        assert {
+            lead for _, lead, _ in filed(loaded(source, options | {"leads": 1})[0])["enso"]
+        } == {1}
 
 
 def test_a_scenario_is_known_at_every_lead():
     table = index(2)
-    found = filed(load(RAIN, {"scenario": table})[0])["enso"]
+    found = filed(loaded(RAIN, {"scenario": table})[0])["enso"]
     assert [found[0, lead, "1980-12"] for lead in range(1, 13)] == pytest.approx(table["enso"][12:])

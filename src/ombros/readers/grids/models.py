@@ -1,6 +1,6 @@
 """Dynamical models, from the stacks of the files that hold their starts."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -17,17 +17,6 @@ from ombros.targets import Target
 _MOST_LEAD = 12
 _WETTEST_MM_A_DAY = 100  # No model's ensemble gives a month, let alone a season, of more.
 _OTHER_UNITS = 10  # Rain this many times beyond all earlier starts is in another unit.
-
-
-@dataclass(frozen=True)
-class Model:
-    """A model, and the date on which its run for each origin began, as YYYY-MM-DD.
-
-    The dates are all those of its files, however the model is cut.
-    """
-
-    model: DynamicalModel
-    started: dict[int, str]
 
 
 def joined(named: list[Named], notes: list[str]) -> list[Named]:
@@ -72,7 +61,7 @@ def one_model(stacks: list[Stack]) -> Stack:
     return merged(stacks)
 
 
-def model_of(name: str, stack: Stack, notes: list[str]) -> Model:
+def model_of(name: str, stack: Stack, notes: list[str]) -> DynamicalModel:
     """File each period under its origin. Starts that share an origin are one ensemble."""
     stack = stack.whole_months()
     steps = stack.steps.assign(origin=periods.origin_of(stack.steps["start"].to_numpy()))
@@ -102,11 +91,11 @@ def model_of(name: str, stack: Stack, notes: list[str]) -> Model:
     latest = steps.groupby("origin")["start"].max()
     dates = periods.to_dates(latest.to_numpy()).astype("datetime64[D]").astype(str)
     unit = "mm" if stack.is_rain else stack.units
-    model = DynamicalModel(
+    return DynamicalModel(
         *(name, unit, stack.is_rain, stack.lat, stack.lon, origins, tuple(targets), values),
         members=sizes[origins[-1]],
+        started=dict(zip(origins.tolist(), dates.tolist(), strict=True)),
     )
-    return Model(model, dict(zip(origins.tolist(), dates.tolist(), strict=True)))
 
 
 def cropped(model: DynamicalModel, first: int, origin: int, area: Area) -> DynamicalModel:

@@ -8,6 +8,7 @@ from scipy.spatial import KDTree
 
 from ombros import sphere
 from ombros.errors import RecordError
+from ombros.sphere import extent
 
 # Patterns that matter for a season span thousands of km, and every job is sent the whole field.
 _MOST_POINTS, _FIELD_BLOCKS = 3000, (0.25, 0.5, 1.0, 2.0, 4.0)
@@ -83,26 +84,6 @@ class Area:
         covered = np.full(len(placed), len(lat) == 1)  # One point serves stations without a place.
         covered[placed] = _degrees_to(lat, lon, self.lat[placed], self.lon[placed]) <= _COVERED
         return covered
-
-
-def extent(lat: np.ndarray, lon: np.ndarray) -> str:
-    """The box around some points.
-
-    >>> extent(np.array([-10, 10]), np.array([160, 270]))
-    '10S to 10N, 160E to 90W'
-    """
-    placed = np.isfinite(lat + lon)
-    lat, lon = lat[placed], lon[placed]
-    unwrapped = sphere.wrap(lon, sphere.middle_longitude(lon))
-    edges = {
-        "NS": np.array([lat.min(), lat.max()]),
-        "EW": sphere.wrap([unwrapped.min(), unwrapped.max()]),
-    }
-    spans = [
-        " to ".join(dict.fromkeys(f"{round(abs(x), 1):g}{sides[int(x < 0)]}" for x in pair))
-        for sides, pair in edges.items()
-    ]
-    return f"{spans[0]}, {'all longitudes' if np.ptp(unwrapped) > 345 else spans[1]}"
 
 
 def _degrees_to(

@@ -15,8 +15,8 @@ from ombros.readers.tables import dates, numbers, places
 from ombros.readers.tables.station_column import named_column
 from ombros.readers.tables.table import Column, Table, fold
 from ombros.readers.tables.timeline import Timeline, timeline
-from ombros.records import dataset, inputs
-from ombros.records.inputs import LEADS
+from ombros.records.predictors import LEADS, KnownAhead
+from ombros.records.records import Records
 
 _START = r"(start|init\w*|issued?|run|forecast reference|indexing)( (date|time|month))?|origin"
 _LEAD = r"lead( ?(time|months?))*|forecast ?month|leadtime month"
@@ -50,6 +50,24 @@ class Ahead:
         dated = self.rows[self.rows["lead"] != _EVERY_LEAD]
         return np.unique(dated["month"] - dated["lead"])
 
+    def filed_in(self, records: Records) -> KnownAhead:
+        """The column on the records' stations and months, under the origin that knew each value."""
+        axis, rows = records.axis, self.rows
+        is_shared = (rows["station"] == _EVERY_STATION).all()
+        grid = np.full((1 if is_shared else len(records.names), len(LEADS), len(axis)), np.nan)
+        for lead in LEADS:
+            chosen = rows[
+                rows["lead"].isin([_EVERY_LEAD, lead]) & (rows["month"] - lead).isin(axis)
+            ]
+            grid[chosen["station"], lead - 1, chosen["month"] - lead - axis[0]] = chosen["value"]
+        coords = {"lead": LEADS, "time": records.series["time"].values}
+        values = xr.DataArray(grid, coords, ("station", "lead", "time"))
+        if is_shared:
+            values = values.isel(station=0)
+        else:
+            values = values.assign_coords(station=records.series["station"].values)
+        return KnownAhead(self.name, values, self.lead_assumed)
+
 
 def states_lead(table: Table) -> bool:
     return any(_column(table, pattern) is not None for pattern in (_LEAD, _START))
@@ -82,73 +100,9 @@ def read_ahead(
     ]
 
 
-def filed(records: xr.Dataset, found: list[Ahead], notes: list[str]) -> list[xr.DataArray]:
-    """The records' series and these, on (station, lead, time) and under the origin that knew them.
-
-    Columns of one name are one series if they only add to each other, as a file of this year's
-    forecasts does. Otherwise each takes its file's name as well.
-    """
-    held = [("", data) for data in inputs.known_ahead_of(records).values()]
-    for ahead in sorted(found, key=lambda ahead: (ahead.rows["month"].min(), ahead.file)):
-        data = _on_axis(ahead, records)
-        if is_empty := not given_at(data).any():
-            notes.append(f"'{ahead.name}' of {ahead.file} has no month in common with the records.")
-        takers = [n for n, (_, other) in enumerate(held) if _adds_to(other, data)]
-        if len(takers) > 1 and not is_empty:
-            files = " or ".join(held[n][0] for n in takers)
-            raise RecordError(
-                f"'{ahead.name}' of {ahead.file} could continue that of {files}. "
-                "Give each model's column a name of its own."
-            )
-        if takers:
-            file, other = held[takers[0]]
-            both = np.where(np.isnan(_rows(other)), _rows(data), _rows(other))
-            held[takers[0]] = file, other.copy(data=np.broadcast_to(both, other.shape))
-        else:
-            held.append((ahead.file, data))
-    names = [data.attrs["long_name"] for _, data in held]
-    return [
-        data.assign_attrs(long_name=f"{file} {name}".strip())
-        if names.count(name) > 1 and file != name
-        else data
-        for name, (file, data) in zip(names, held, strict=True)
-    ]
-
-
-def given_at(data: xr.DataArray) -> np.ndarray:
-    """Whether any station has a value, by (lead, origin)."""
-    return ~np.isnan(_rows(data)).all(axis=0)
-
-
 def _mean(members: list[pd.Series]) -> pd.DataFrame:
     means = pd.concat(members).groupby(["station", "lead", "month"]).mean()
     return means.dropna().reset_index()
-
-
-def _on_axis(ahead: Ahead, records: xr.Dataset) -> xr.DataArray:
-    axis, rows = dataset.axis_of(records), ahead.rows
-    shared = (rows["station"] == _EVERY_STATION).all()
-    grid = np.full((1 if shared else records.sizes["station"], len(LEADS), len(axis)), np.nan)
-    for lead in LEADS:
-        chosen = rows[rows["lead"].isin([_EVERY_LEAD, lead]) & (rows["month"] - lead).isin(axis)]
-        grid[chosen["station"], lead - 1, chosen["month"] - lead - axis[0]] = chosen["value"]
-    return xr.DataArray(
-        np.broadcast_to(grid, (records.sizes["station"], *grid.shape[1:])),
-        {"lead": LEADS},
-        ("station", "lead", "time"),
-        attrs={"long_name": ahead.name, "lead_assumed": int(ahead.lead_assumed)},
-    )
-
-
-def _adds_to(earlier: xr.DataArray, later: xr.DataArray) -> bool:
-    if earlier.attrs != later.attrs:
-        return False
-    return not (abs(_rows(earlier) - _rows(later)) > 0).any()
-
-
-def _rows(data: xr.DataArray) -> np.ndarray:
-    """The values, as one row if it serves every station. A large grid's would not fit in memory."""
-    return data.values[:1] if data.values.strides[0] == 0 else data.values
 
 
 def _column(table: Table, pattern: str) -> Column | None:

@@ -1,61 +1,63 @@
-"""Whether the models and tables can serve the forecast that is asked for."""
+"""Whether the inputs can serve the forecast that is asked for."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 import numpy as np
-import xarray as xr
 
 from ombros import months
 from ombros.gridded import DynamicalModel
 from ombros.readers.grids.points import Area
-from ombros.records import dataset, inputs
-from ombros.settings import Settings
-from ombros.targets import Season, Target
+from ombros.records.records import Records
+from ombros.targets import Season
 
 _FEW_STARTS = 10
 
 
-def faults(records: xr.Dataset, last_value: int, settings: Settings) -> Iterator[str]:
+def faults(
+    records: Records, last_value: int, seasons: Sequence[Season], leads: int
+) -> Iterator[str]:
     """What stops a forecast. Records can still be read and checked."""
-    origin, found = int(dataset.axis_of(records)[-1]), inputs.models_of(records)
-    about = {entry["name"]: entry for entry in dataset.listed(records, "inputs")}
-    targets = {season: season.after(origin) for season in settings.seasons}
-    for model in found:
-        entry = about[model.name]
-        this_month = model.origins[model.origins % 12 == origin % 12]
+    origin, models = records.origin, records.models
+    targets = [season.after(origin) for season in seasons]
+    for model in models:
         if not (model.origins < last_value).any():
             yield (
                 f"The model '{model.name}' has no past starts within the records: it has "
-                f"{_starts(entry)}. Its weight is learned from earlier years, so download its "
+                f"{_starts(model)}. Its weight is learned from earlier years, so download its "
                 "hindcasts too, and give them beside it."
             )
-        elif not len(this_month):
-            apart = " Files of one model belong in one folder." * (len(found) > 1)
-            yield _none_for(entry, origin, "never starts") + apart
-        elif targets and not any(reaches(model, target) for target in targets.values()):
+        elif origin % 12 not in model.origins % 12:
+            lack = f"never starts on 1 {months.NAMES[(origin + 1) % 12]}"
+            advice = " Files of one model belong in one folder." if len(models) > 1 else ""
+            yield _without_start(model, origin, lack) + advice
+        elif targets and not any(map(model.reaches, targets)):
             yield (
-                f"The model '{model.name}' does not hold {settings.season}: from the origin "
-                f"{months.NAMES[origin % 12]} it forecasts {_targets(model, origin)}. Download the "
-                "leads that reach the season, or change --season or --end."
+                f"The model '{model.name}' does not hold {','.join(map(str, seasons))}: from the "
+                f"origin {months.NAMES[origin % 12]} it forecasts {_targets(model, origin)}. "
+                "Download the leads that reach the season, or change --season or --end."
             )
-    if targets and found and not any(origin in model.origins for model in found):
-        yield _none_for(about[found[0].name], origin, "has no start")
-    furthest = max([settings.leads, *(target.last_lead for target in targets.values())])
-    for name, series in inputs.known_ahead_of(records).items():
-        if series.attrs.get("lead_assumed") and furthest > 1:
+    if targets and models and not any(origin in model.origins for model in models):
+        yield _without_start(models[0], origin, f"has no start on 1 {months.spoken(origin + 1)}")
+    furthest = max([leads, *(target.last_lead for target in targets)])
+    for table in records.tables:
+        if table.lead_assumed and furthest > 1:
             yield (
-                f"The table of '{name}' has no lead column, so it can serve only the next month. "
-                "Add the column, or give --leads 1. If its values really are known at every lead, "
-                "give it as --scenario."
+                f"The table of '{table.name}' has no lead column, so it can serve only the next "
+                "month. Add the column, or give --leads 1. If its values really are known at every "
+                "lead, give it as --scenario."
             )
 
 
-def cautions(records: xr.Dataset, last_value: int) -> Iterator[str]:
+def cautions(records: Records, last_value: int) -> Iterator[str]:
     """What weakens a forecast."""
-    area = Area(records["lat"].values, records["lon"].values)
-    names = np.array(dataset.names_of(records))
-    for model in inputs.models_of(records):
+    for observed in (*records.indices, *records.fields):
+        name, delay = observed.name, records.delay_of(observed).months
+        if not len(observed.months):
+            yield f"The predictor '{name}' has no month in common with the records."
+        if delay < observed.delay:
+            yield f"--delay {name}={delay} may let hindcasts see the future: {observed.reason}."
+    area, names = Area(records.lat, records.lon), np.array(records.names)
+    for model in records.models:
         years = len(set(model.origins[model.origins < last_value] // 12))
         if 0 < years < _FEW_STARTS:
             yield f"'{model.name}' has only {years} years of past starts, so it counts for little."
@@ -66,25 +68,19 @@ def cautions(records: xr.Dataset, last_value: int) -> Iterator[str]:
             )
 
 
-def reaches(model: DynamicalModel, target: Target) -> bool:
-    """Whether the model forecasts any month of a target."""
-    return any(set(own.leads) & set(target.leads) for own in model.targets)
-
-
-def _none_for(entry: dict[str, Any], origin: int, lacks: str) -> str:
-    nearest = min(map(int, entry["started"]), key=lambda month: abs(month - origin))
-    when = months.NAMES[(origin + 1) % 12] if "never" in lacks else months.spoken(origin + 1)
+def _without_start(model: DynamicalModel, origin: int, lack: str) -> str:
+    nearest = min(model.started, key=lambda month: abs(month - origin))
     return (
-        f"The model '{entry['name']}' {lacks} on 1 {when}, which the origin "
-        f"{months.spoken(origin)} needs: it has {_starts(entry)}. Download that start, or give "
-        f"--end {months.label(nearest)}."
+        f"The model '{model.name}' {lack}, which the origin {months.spoken(origin)} needs: it has "
+        f"{_starts(model)}. Download that start, or give --end {months.label(nearest)}."
     )
 
 
-def _starts(entry: dict[str, Any]) -> str:
-    if entry["starts"] == 1:
-        return f"one start, on {entry['first_start']}"
-    return f"{entry['starts']} starts, from {entry['first_start']} to {entry['last_start']}"
+def _starts(model: DynamicalModel) -> str:
+    dates = sorted(model.started.values())
+    if len(dates) == 1:
+        return f"one start, on {dates[0]}"
+    return f"{len(dates)} starts, from {dates[0]} to {dates[-1]}"
 
 
 def _targets(model: DynamicalModel, origin: int) -> str:

@@ -1,6 +1,6 @@
 """Everything given as ``--predictors``, ``--known-ahead`` or ``--scenario``, sorted by kind."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -10,24 +10,22 @@ import pandas as pd
 import xarray as xr
 
 from ombros.errors import RecordError
-from ombros.gridded import Field
+from ombros.gridded import DynamicalModel, Field
 from ombros.readers.grids import fields, models, periods, pieces, variables
 from ombros.readers.grids.fields import Named
-from ombros.readers.grids.models import Model
 from ombros.readers.grids.points import Area
 from ombros.readers.grids.stack import Stack, merged
 from ombros.readers.options import ReadOptions
-from ombros.readers.predictors import ahead, centred, fitness, indices, tables
+from ombros.readers.predictors import ahead, centred, indices, tables
 from ombros.readers.predictors.ahead import Ahead
-from ombros.readers.predictors.tables import Index
 from ombros.readers.rainfall import credit
 from ombros.readers.source import Source, sources
 from ombros.readers.tables import numbers
 from ombros.readers.tables.header import with_header
 from ombros.readers.tables.sheets import frame_table, sheets
 from ombros.readers.tables.table import NotATableError, Table
-from ombros.settings import Settings
-from ombros.targets import Season
+from ombros.records.predictors import Index
+from ombros.records.records import Credit, Records
 
 OPTIONS = ("predictors", "known_ahead", "scenario")
 _NOWHERE = np.array([])
@@ -39,8 +37,6 @@ class Inputs:
 
     Attributes
     ----------
-    reasons
-        Why a field has a delay, by its name.
     aliases
         The field that each variable's name stands for, as ``--delay`` may give it.
     scenarios
@@ -50,69 +46,54 @@ class Inputs:
     indices: list[Index] = field(default_factory=list)
     fields: list[Field] = field(default_factory=list)
     tables: list[Ahead] = field(default_factory=list)
-    models: list[Model] = field(default_factory=list)
-    reasons: dict[str, str] = field(default_factory=dict)
+    models: list[DynamicalModel] = field(default_factory=list)
     aliases: dict[str, str] = field(default_factory=dict)
     scenarios: list[Path] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    sources: list[dict[str, str]] = field(default_factory=list)
+    sources: list[Credit] = field(default_factory=list)
 
-    def extend(self, more: "Inputs") -> None:
-        self.indices += more.indices
-        self.fields += more.fields
-        self.tables += more.tables
-        self.models += more.models
-        self.reasons |= more.reasons
-        self.aliases |= more.aliases
-
-    def origins(self, season: Season) -> list[np.ndarray]:
-        """Those of each table of forecasts, and of each model, from which it reaches a season."""
-        found = [table.origins for table in self.tables]
-        for model in (read.model for read in self.models):
-            reaching = [o for o in model.origins if fitness.reaches(model, season.after(int(o)))]
-            found.append(np.array(reaching) if reaching else model.origins)
-        return [origins for origins in found if len(origins)]
-
-    def ends(self) -> list[int]:
-        """The last origin at which each index and field is up to date."""
-        ends = [i.values.index.max() + i.delay for i in self.indices if len(i.values)]
-        return [
-            int(end)
-            for end in ends + [f.months[-1] + f.delay for f in self.fields if f.values.size]
-        ]
+    @property
+    def is_empty(self) -> bool:
+        return not (self.indices or self.fields or self.tables or self.models)
 
 
 def read_inputs(
-    settings: Settings,
-    records: xr.Dataset | None = None,
-    objects: dict[str, list[Any]] | None = None,
+    given: Mapping[str, Sequence[Any]],
+    options: ReadOptions,
+    records: Records | None = None,
+    *,
+    domain: tuple[float, ...] = (),
+    leadless_is_scenario: bool = False,
 ) -> Inputs:
-    """Read the indices, fields, tables and models that the settings name.
+    """Read indices, fields, tables and models.
 
     Parameters
     ----------
+    given
+        The paths, and the pandas and xarray objects, for each of `OPTIONS`.
     records
         The stations, around which a model's rain is kept. Without them all of it is.
-    objects
-        The pandas and xarray objects given for each option.
+    leadless_is_scenario
+        Whether a file known ahead that states no lead is a scenario, as in format 1.
     """
-    lat, lon = (_NOWHERE if records is None else records[name].values for name in ("lat", "lon"))
-    stations = [] if records is None else [str(name) for name in records["station"].values]
-    reader = _Reader(settings, ReadOptions.of(settings), stations, Area(lat, lon, settings.domain))
-    for option in OPTIONS:
-        for item in (objects or {}).get(option, ()):
-            reader.read_object(item, option)
-        for path in getattr(settings, option):
-            reader.read_path(path, option)
+    lat, lon = (records.lat, records.lon) if records else (_NOWHERE, _NOWHERE)
+    stations = records.names if records else []
+    reader = _Reader(options, stations, Area(lat, lon, domain), leadless_is_scenario)
+    for option, items in given.items():
+        for item in items:
+            if isinstance(item, Path):
+                reader.read_path(item, option)
+            else:
+                reader.read_object(item, option)
     return reader.finished()
 
 
 @dataclass
 class _Reader:
-    settings: Settings
     options: ReadOptions
     stations: list[str]
     area: Area
+    leadless_is_scenario: bool
     found: Inputs = field(default_factory=Inputs)
     observed: list[Named] = field(default_factory=list)
     forecasts: list[Named] = field(default_factory=list)
@@ -132,7 +113,7 @@ class _Reader:
         stacks: list[Stack] = []
         skipped: list[NotATableError] = []
         files = 0
-        for source in sources([path], self.settings.encoding):
+        for source in sources([path], self.options.encoding):
             if variables.is_gridded(source):
                 with variables.opened(source) as contents:
                     read = list(self._stacks(contents, source.label, option))
@@ -152,7 +133,9 @@ class _Reader:
                     skipped.append(error)
                     continue
             files += 1
-            self.found.sources.append(credit(source, option.replace("_", " "), taken=taken))
+            self.found.sources.append(
+                Credit(**credit(source, option.replace("_", " "), taken=taken))
+            )
         if not files and skipped:
             raise skipped[0]
         self.found.notes += [f"Skipped {error}" for error in skipped]
@@ -164,8 +147,8 @@ class _Reader:
             read = fields.field_of(name, stack)
             if (stack.steps["last"] > stack.steps["first"]).any():
                 delay, reason = 0, ""  # Its bounds have put each mean under its last month.
-            self.found.fields.append(replace(read, delay=delay))
-            self.found.reasons[name], self.found.aliases[stack.variable] = reason, name
+            self.found.fields.append(replace(read, delay=delay, reason=reason))
+            self.found.aliases[stack.variable] = name
         for name, stack in models.joined(self.forecasts, self.found.notes):
             self.found.models.append(models.model_of(name, stack, self.found.notes))
         return self.found
@@ -175,7 +158,7 @@ class _Reader:
             self.found.indices += tables.read_indices(table, self.options, self.found.notes)
             return
         is_scenario = option == "scenario"
-        if path and option in self.settings.from_format_1 and not ahead.states_lead(table):
+        if path and self.leadless_is_scenario and not is_scenario and not ahead.states_lead(table):
             is_scenario = True
             self.found.scenarios.append(path)
         self.found.tables += ahead.read_ahead(
@@ -185,7 +168,7 @@ class _Reader:
     def _stacks(self, contents: Iterable[xr.Dataset], label: str, option: str) -> Iterator[Stack]:
         if option == "scenario":
             raise RecordError(f"{label}: a scenario is a table. Give a model to --known-ahead.")
-        codes = numbers.numeric_codes(self.settings.missing)
+        codes = numbers.numeric_codes(self.options.missing)
         for data in contents:
             if not (arrays := variables.measured(data)):
                 raise RecordError(f"{label} has no variable with a time axis of dates or CF units.")

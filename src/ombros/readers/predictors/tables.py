@@ -1,7 +1,6 @@
 """The numeric columns of a dated table, as monthly series."""
 
 import re
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -16,22 +15,13 @@ from ombros.readers.tables.header import is_number
 from ombros.readers.tables.station_column import named_column
 from ombros.readers.tables.table import Column, Table
 from ombros.readers.tables.timeline import Timeline, timeline
+from ombros.records.predictors import Index
 
 _STATED_CODE = re.compile(r"missing(?: value)?[ :=]*(-?[\d.]*\d)", re.IGNORECASE)
 _LIKE_A_CODE = re.compile(r"-?(9{2,}|8{3,}|3276[78])0*")  # The digits, without the point.
 _CODE_MARGIN, _STRAY_MARGIN = 0.5, 5.0  # How far outside the other values, in their range.
 _FEWEST_OTHERS = 24
 _LONGEST_STEP = 10  # Days.
-
-
-@dataclass(frozen=True)
-class Index:
-    """A series by month number. A smoothed one is known ``delay`` months late, for a ``reason``."""
-
-    name: str
-    values: pd.Series
-    delay: int = 0
-    reason: str = ""
 
 
 def read_indices(table: Table, options: ReadOptions, notes: list[str]) -> list[Index]:

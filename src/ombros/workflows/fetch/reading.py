@@ -9,30 +9,30 @@ import numpy as np
 import pandas as pd
 
 from ombros.errors import OmbrosError, RecordError
+from ombros.readers.options import ReadOptions
 from ombros.readers.predictors.gathering import read_inputs
 from ombros.readers.reader import read
 from ombros.readers.source import sources
 from ombros.readers.tables import places
 from ombros.readers.tables.header import with_header
 from ombros.readers.tables.sheets import frame_table, sheets
-from ombros.settings import Settings
 
 
 def index_months(path: Path) -> list[int]:
     """The months for which a file's one index has a value."""
-    found = read_inputs(Settings(predictors=(path,))).indices
-    return _held([index.values.dropna().index for index in found], "index")
+    found = read_inputs({"predictors": [path]}, ReadOptions()).indices
+    return _held([index.months for index in found], "index")
 
 
 def field_months(path: Path) -> list[int]:
     """The months for which a file's one field has a value."""
-    found = read_inputs(Settings(predictors=(path,))).fields
+    found = read_inputs({"predictors": [path]}, ReadOptions()).fields
     return _held([field.months[np.isfinite(field.values).any(axis=1)] for field in found], "field")
 
 
 def model_starts(path: Path) -> list[int]:
     """The months on whose first day a file's one model has a run."""
-    found = [each.model for each in read_inputs(Settings(known_ahead=(path,))).models]
+    found = read_inputs({"known_ahead": [path]}, ReadOptions()).models
     starts = [model.origins[np.isfinite(model.values).any(axis=(1, 2))] + 1 for model in found]
     return _held(starts, "model")
 
