@@ -1,7 +1,10 @@
 """Made-up records for the tests."""
 
+import contextlib
+
 import numpy as np
 import pandas as pd
+import pytest
 
 from ombros import months
 from ombros.cli import main
@@ -75,6 +78,18 @@ def command(*arguments):
         main([str(argument) for argument in arguments])
     except SystemExit as stop:
         return stop.code
+
+
+@contextlib.contextmanager
+def full_disk(most_bytes):
+    """No file can grow beyond a size."""
+    resource = pytest.importorskip("resource")
+    usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (most_bytes, usual[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, usual)
 
 
 def values(records, station=0, variable="rain"):

@@ -32,7 +32,7 @@ def test_a_settings_file_is_checked_and_its_paths_start_from_its_folder(here):
     assert (settings.test_from, settings.leads) == ("1987-01", 5)
     for text, message in (
         ("lead = 2", "Did you mean 'leads'"),
-        ("format_version = 3", "newer ombros"),
+        ("format_version = 99", "newer ombros"),
         ("leads = ", "not a TOML file"),
     ):
         Path("sub/a.toml").write_text(text)

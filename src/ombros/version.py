@@ -3,4 +3,4 @@
 __version__ = "0.2.0"
 
 # Raise this, and add a migration, when results.nc or settings.toml change their meaning.
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3

@@ -218,7 +218,7 @@ def test_only_the_options_of_the_chosen_work_are_used(client, workspace):
     everything = {"method": "m5", "methods": ["linear", "mars"], "leads": "2", "language": "fr"}
     index = file(YEAR.replace(b"rain", b"soi"), "soi.csv")
     client.post(f"{run(client, upload(client, predictors=index), **everything)}/cancel")
-    inputs = {"files": ["inputs/files/rain.csv"], "format_version": 2}
+    inputs = {"files": ["inputs/files/rain.csv"], "format_version": 3}
     outlook = inputs | {"predictors": ["inputs/predictors/soi.csv"], "leads": 2, "excel": True}
     assert written(workspace) == outlook | {"method": "m5", "language": "fr"}
     settings = f"/runs/{workspace.entries()[0].key}/settings"

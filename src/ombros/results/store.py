@@ -13,7 +13,7 @@ import pandas as pd
 import xarray as xr
 from xarray.core.indexing import IndexingSupport, LazilyIndexedArray, explicit_indexing_adapter
 
-from ombros import months
+from ombros import disk, months
 from ombros.errors import RecordError
 from ombros.results import cf, migration, stored_tables
 from ombros.results.layout import ARRAYS, MONTHS, OF_VARIABLE, SEASON, TARGET, TOTALS
@@ -64,7 +64,7 @@ def create(
     stamped.attrs.pop("ombros_regions", None)  # Each region's own `outline` is kept.
     shared = {n: c.variable for n, c in frame.coords.items() if set(c.dims) <= _SHARED_DIMS}
     shared.pop("outline", None)
-    with netCDF4.Dataset(path, "w") as file:
+    with netCDF4.Dataset(disk.begun(path), "w") as file:
         cf.write(_with_periods(stamped), file)
         for name, own in (groups or {}).items():
             lacking = {n: c for n, c in (shared | {"quarter": ["all"]}).items() if n not in own}

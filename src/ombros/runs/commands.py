@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from ombros import archive, disk
 from ombros.errors import SettingsError
 from ombros.forecasting import estimators
 from ombros.records.records import Records
@@ -16,7 +17,7 @@ from ombros.report import bulletin
 from ombros.results import store
 from ombros.runs.run import Run
 from ombros.settings import Settings, refuse_misplaced
-from ombros.workflows import archive, changes, folder, presenting, publishing
+from ombros.workflows import folder, presenting, publishing
 from ombros.workflows.engine import Engine, Progress
 from ombros.workflows.outlook import write_outlook
 from ombros.workflows.presenting import Reading
@@ -60,7 +61,7 @@ def _write_forecast(
     if logo:  # In the results, so that the bulletin can be rebuilt without its file.
         store.amend(path, attrs={bulletin.LOGO: logo})
     if settings.archive:
-        changes.add_changes(path, settings.archive)
+        archive.add_changes(path, settings.archive)
     return path
 
 
@@ -111,7 +112,7 @@ def execute(
             return finish(write(kind, records, settings, engine, where), engine)
 
     if out is None:
-        with folder.writing(Path(tempfile.gettempdir()), "name another folder in TMPDIR"):
+        with disk.writing(Path(tempfile.gettempdir()), "name another folder in TMPDIR"):
             scratch = tempfile.TemporaryDirectory(prefix="ombros-", ignore_cleanup_errors=True)
             return _filed(compute(Path(scratch.name), lambda path, _: Run(path, scratch)), None)
     out = Path(out)

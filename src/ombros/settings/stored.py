@@ -48,7 +48,7 @@ def parse(toml: str, label: str) -> Stored:
     except tomllib.TOMLDecodeError as error:
         raise SettingsError(f"{label} is not a TOML file in UTF-8: {error}.") from None
     version = values.pop("format_version", None)
-    if version not in (None, 1, 2):
+    if version is not None and version not in range(1, FORMAT_VERSION + 1):
         raise SettingsError(f"{label} was written by a newer ombros. Upgrade to use it.")
     marked = (name for name in _CHANGED_IN_FORMAT_2 if version == 1 and values.get(name))
     return Stored(values, frozenset(marked))

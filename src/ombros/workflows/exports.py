@@ -1,7 +1,6 @@
 """The data files of a run folder: its settings, tables, workbook, maps and traces."""
 
 import io
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -10,15 +9,14 @@ import numpy as np
 import pandas as pd
 
 from ombros.formatting import write_csv
-from ombros.records import wording
 from ombros.results import Results
+from ombros.results.settings_file import settings_text
 from ombros.workflows import gis
 
 MOST_HINDCAST_STATIONS = 100
 _WORKBOOK = ("forecast", "seasonal", "drought", "exceedance", "scores", "stations")
 _SEASON_WORKBOOK = ("seasonal", "season_scores")
 _EXCEL_ROWS = 1_048_575
-_NOT_FILED = "# A repeat is filed as an issue only if you give --archive again.\n# "
 
 
 def write_all(results: Results, folder: Path) -> None:
@@ -36,18 +34,6 @@ def write_all(results: Results, folder: Path) -> None:
     gis.write_surfaces(results, folder / "forecast.nc")
     gis.write_geojson(results, folder / "stations.geojson")
     gis.write_traces(results, folder / "traces.nc")
-
-
-def settings_text(results: Results) -> str:
-    """The run's ``settings.toml``, headed by what it cannot repeat.
-
-    A forecast's does not file again: an issue is for good, and a repeat is often only a trial.
-    """
-    text = results.dataset.attrs["settings"]
-    if results.kind == "forecast":
-        text = re.sub(r"(?m)^archive = ", _NOT_FILED + r"\g<0>", text)
-    unsaved = (f"# {' '.join(line.split())}\n" for line in wording.unsaved(results.dataset))
-    return "".join(unsaved) + text
 
 
 def write_workbook(results: Results, path: Path) -> None:

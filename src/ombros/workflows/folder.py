@@ -1,7 +1,6 @@
 """The run folder. One command writes there at a time, and removes only what ombros wrote."""
 
 import contextlib
-import errno
 import os
 import time
 from collections.abc import Iterable, Iterator
@@ -9,6 +8,7 @@ from pathlib import Path
 
 import filelock
 
+from ombros.disk import writing
 from ombros.errors import RunError
 from ombros.workflows import publishing
 
@@ -16,11 +16,6 @@ WORK = ".ombros-work"
 _LOCK = ".ombros-lock"
 _USED = "used.txt"  # The saved jobs that the command in hand has asked for.
 _RESUMABLE_SECONDS = 14 * 24 * 3600  # By the next monthly round the records have changed.
-_ADVICE = {
-    **dict.fromkeys((errno.ENOSPC, errno.EDQUOT, errno.EFBIG), "Free some space"),
-    **dict.fromkeys((errno.EEXIST, errno.ENOTDIR), "Move the file that is in the folder's way"),
-}
-_USUAL_ADVICE = "Check that you may write there and that none of its files is open"
 
 
 @contextlib.contextmanager
@@ -37,26 +32,6 @@ def held(out: Path) -> Iterator[Path]:
             yield work
         finally:
             _tidy(work)
-
-
-@contextlib.contextmanager
-def writing(folder: Path, otherwise: str) -> Iterator[None]:
-    """Turn a failure to write in a folder into a message, which ends with the alternative."""
-    try:
-        yield
-    except OSError as error:
-        advice = _ADVICE.get(error.errno or 0, _USUAL_ADVICE)
-        raise RunError(
-            f"Cannot write {error.filename or folder}: {error.strerror or error}. "
-            f"{advice}, or {otherwise}."
-        ) from None
-    except RuntimeError as error:
-        if not str(error).startswith("NetCDF: HDF error"):  # All that it says of a full disk.
-            raise
-        raise RunError(
-            f"Cannot write a NetCDF file in {folder}: the disk is probably full. "
-            f"{_ADVICE[errno.ENOSPC]}, or {otherwise}."
-        ) from None
 
 
 def make_whole(out: Path) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 import shapely
 import xarray as xr
 
-from ombros import months, sphere
+from ombros import disk, months, sphere
 from ombros.maps import Mesh, leave_one_out_error
 from ombros.maps.basemap import ISLAND_KM, ground
 from ombros.records.geography import boundary_of, grid_axes, has_cells, is_grid, on_grid
@@ -156,5 +156,5 @@ def _write(dataset: xr.Dataset, what: str, results: Results, path: Path) -> None
     origin = months.label(results.origin)
     title = f"{results.variable.title} {what} from {origin}"
     titled = dataset.assign_attrs(cf.GLOBAL, title=title, method=results.method, origin=origin)
-    with netCDF4.Dataset(path, "w") as file:
+    with netCDF4.Dataset(disk.begun(path), "w") as file:
         cf.write(titled, file)

@@ -6,13 +6,13 @@ mends it.
 """
 
 import contextlib
-import hashlib
 import itertools
 import json
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
+from ombros.disk import digest
 from ombros.errors import RunError
 
 MANIFEST = ".ombros-files.json"
@@ -163,12 +163,6 @@ def _by_their_times(out: Path, names: list[str]) -> dict[str, str]:
 
 def _is_inside(path: Path, folder: Path) -> bool:
     return path.resolve().is_relative_to(folder.resolve())
-
-
-def digest(path: Path) -> str:
-    """A file's SHA-256."""
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _free_name(path: Path) -> Path:

@@ -10,6 +10,8 @@ import numpy as np
 import pandas as pd
 
 from ombros import months
+from ombros.archive import Issue, filing, issues, scorecard
+from ombros.archive.series import Series, gathered
 from ombros.backtest.schedule import Plan
 from ombros.errors import RecordError, SettingsError
 from ombros.readers.tables.other_series import variable_name
@@ -18,10 +20,7 @@ from ombros.records.records import Records
 from ombros.records.summary import summarise
 from ombros.results import store
 from ombros.settings import GROUPS, Settings, named_in
-from ombros.workflows import archive, issued, scorecard
-from ombros.workflows.archive import Issue
 from ombros.workflows.engine import Engine
-from ombros.workflows.issued import Series
 from ombros.workflows.network import Network
 from ombros.workflows.provenance import station_frame
 
@@ -41,7 +40,7 @@ def with_issued_settings(source: Any, options: Mapping[str, Any]) -> dict[str, A
     own = Settings.load(config, **{n: options[n] for n in ("archive", "variable") if n in options})
     if own.archive is None:
         raise SettingsError("Name the archive: ombros verify ARCHIVE FILE.")
-    filed = issued.filed_in(own.archive)
+    filed = _filed_in(own.archive)
     if "variable" in stated:
         filed = _of_variable(filed, own)
     last = filed[-1].settings
@@ -52,8 +51,18 @@ def with_issued_settings(source: Any, options: Mapping[str, Any]) -> dict[str, A
     taken = {n: getattr(last, n) for n in names if n not in stated and getattr(last, n)}
     taken = _without_lost_areas(taken, stated)
     if "example" in taken.keys() | stated and "end" not in stated:
-        taken["end"] = archive.now()  # Or it would stop at the origin of its own outlook.
+        taken["end"] = filing.now()  # Or it would stop at the origin of its own outlook.
     return taken | dict(options)
+
+
+def _filed_in(folder: Path) -> list[Issue]:
+    """The issues of an archive, which must have some."""
+    if not (found := issues(folder)):
+        raise RecordError(
+            f"{folder} holds no issued outlook. Name the archive first, and then the records: "
+            "ombros verify ARCHIVE FILE. ombros forecast --archive ARCHIVE fills it."
+        )
+    return found
 
 
 def _without_lost_areas(taken: dict[str, Any], stated: set[str]) -> dict[str, Any]:
@@ -87,11 +96,11 @@ def write_verification(
 ) -> Path:
     """Score ``settings.archive`` against the records, and give the run's ``results.nc``."""
     network, folder = Network(records, settings), Path(settings.archive or "")
-    every = issued.filed_in(folder)
+    every = _filed_in(folder)
     filed = _of_variable(every, settings)
     _refuse_doubtful_unit(filed[-1], records)
     outlines = dict(zip(network.names, network.along_stations("outline", ""), strict=True))
-    series, stations = issued.gathered(filed, network.reported, network.variable, outlines)
+    series, stations = gathered(filed, network.reported, network.variable, outlines)
     if not set(stations) & set(network.reported):
         raise RecordError(
             f"The archive and the records have no station in common. The archive has "

@@ -11,9 +11,9 @@ from typing import Any, Self
 import filelock
 
 from ombros import months
+from ombros.disk import digest
 from ombros.errors import OmbrosError, RunError
 from ombros.workflows.fetch.transfer import UnreachableError
-from ombros.workflows.publishing import digest
 
 _LEDGER, _LOCK, _ARRIVING = ".ombros-fetch.json", ".ombros-fetch.lock", ".ombros-arriving"
 

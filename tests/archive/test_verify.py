@@ -8,18 +8,17 @@ import numpy as np
 import pandas as pd
 import pytest
 import shapely
-from made_up import command, gauges, places, with_temperature
+from made_up import command, full_disk, gauges, places, with_temperature
 from numpy.testing import assert_allclose
 
 import ombros
-from ombros import months, plots
+from ombros import archive, months, plots
+from ombros.archive.scorecard import Block
 from ombros.history import History
 from ombros.results.layout import SCORES
 from ombros.runs.run import findings
 from ombros.targets import Target
 from ombros.variables import Variable
-from ombros.workflows import archive, changes
-from ombros.workflows.scorecard import Block
 
 TABLE = gauges(2, 14)  # To December 1993.
 LINEAR = {"method": "linear", "leads": 3, "jobs": 1}
@@ -30,8 +29,8 @@ def issue(source, end, folder, *, months_later=1, **options):
     """Forecast from an origin, on the fifth of a later month."""
     year, month = divmod(months.parse(end) + months_later, 12)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(archive, "now", lambda: datetime.datetime(year, month + 1, 5))
-        patch.setattr(changes, "add_changes", lambda *_: None)  # A third of the cost.
+        patch.setattr(archive.filing, "now", lambda: datetime.datetime(year, month + 1, 5))
+        patch.setattr(archive, "add_changes", lambda *_: None)  # A third of the cost.
         return ombros.forecast(source, end=end, test_from=end, archive=folder, **LINEAR | options)
 
 
@@ -200,12 +199,48 @@ def test_bad_usage_gets_one_message(here, capsys, arguments, message):
     assert not Path("ombros-verified").exists()
 
 
-@pytest.mark.parametrize("name", ["outlook.nc", "issue.json"])
-def test_a_damaged_issue_is_never_left_out_in_silence(here, name):
-    path = Path("archive/1992-05/issue-1", name)
-    path.write_bytes(path.read_bytes()[:-40] + bytes(40))
-    with pytest.raises(ombros.RecordError, match=r"1992-05.issue-1 is damaged"):
+def replacing(old, new):
+    return lambda path: path.write_bytes(path.read_bytes().replace(old, new, 1))
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "cause"),
+    [
+        ("issue.json", replacing(b"1992-06-05", b"1992-06-01"), "issue.json has changed"),
+        ("issue.json", replacing(b'version": 3', b'version": 2'), "issue.json has changed"),
+        ("issue.json", replacing(b"{", b"["), "issue.json has changed"),
+        ("outlook.nc", replacing(b"S00", b"S09"), "outlook.nc has changed"),
+        ("forecast.csv", replacing(b"S00", b"S09"), "forecast.csv has changed"),
+        ("settings.toml", replacing(b"linear", b"auto"), "settings.toml has changed"),
+        ("SHA256SUMS", replacing(b"\n", b"\n\n"), "SHA256SUMS has changed"),
+        ("SHA256SUMS", Path.unlink, "SHA256SUMS is missing"),
+        ("seasonal.csv", Path.unlink, "seasonal.csv is missing"),
+        ("issue.json", Path.unlink, "issue.json: No such file"),
+        ("bulletin.html", Path.touch, "bulletin.html was added"),
+    ],
+)
+def test_a_change_to_any_file_of_an_issue_stops_verify(here, capsys, name, change, cause):
+    change(Path("archive/1992-05/issue-1", name))
+    assert command("verify", "archive") == 2
+    message = capsys.readouterr().err
+    assert f"{Path('1992-05/issue-1')} is damaged" in message
+    assert f"({cause}" in message
+    assert not Path("ombros-verified").exists()
+
+
+def test_an_issue_that_was_only_looked_at_is_unchanged_but_one_that_was_moved_is_not(here):
+    for name in (".DS_Store", "Thumbs.db", ".~lock.forecast.csv#"):
+        Path("archive/1992-05/issue-1", name).touch()
+    assert {issue.variable for issue in archive.issues(Path("archive"))} == {"rain"}
+    Path("archive/1992-05/issue-1").rename("archive/1992-06/issue-2")
+    with pytest.raises(ombros.RecordError, match="it is the outlook from 1992-05"):
         ombros.verify("archive")
+
+
+@pytest.mark.parametrize("most_bytes", [0, 5_000])
+def test_a_full_disk_stops_verify_and_says_so(here, most_bytes):
+    with pytest.raises(ombros.RunError, match="Free some space"), full_disk(most_bytes):
+        ombros.verify("archive", end="1992-03", out="out")
 
 
 @pytest.mark.parametrize("month", ["12", "02"])

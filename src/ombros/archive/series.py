@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -12,12 +11,12 @@ import shapely
 import xarray as xr
 
 from ombros import months
+from ombros.archive.issue import Issue
+from ombros.archive.outlook import ARRAYS
 from ombros.errors import RecordError
 from ombros.targets import Season, Target
 from ombros.variables import Variable
 from ombros.verification import Baseline, Outlook
-from ombros.workflows import archive
-from ombros.workflows.archive import Issue
 
 _SAME_GROUND = 0.9  # Of two outlines together. A finer survey of one basin shares more than this.
 
@@ -48,7 +47,7 @@ class Series:
     Attributes
     ----------
     arrays
-        Those of `archive.ARRAYS`, on (station, case[, level]). NaN where nothing was issued.
+        Those of `ARRAYS`, on (station, case[, level]). NaN where nothing was issued.
     issued
         (station, case) the time of filing, or "".
     """
@@ -80,16 +79,6 @@ class Series:
     def baseline(self) -> Baseline:
         names = ("climatology_mean", "climatology", "smooth", "lower", "upper")
         return Baseline(*(self.arrays[name] for name in names))
-
-
-def filed_in(folder: Path) -> list[Issue]:
-    """The issues of an archive, which must have some."""
-    if not (found := archive.issues(folder)):
-        raise RecordError(
-            f"{folder} holds no issued outlook. Name the archive first, and then the records: "
-            "ombros verify ARCHIVE FILE. ombros forecast --archive ARCHIVE fills it."
-        )
-    return found
 
 
 def is_late(issue: Issue, target: Target) -> bool:
@@ -127,7 +116,7 @@ def gathered(
             zip(*(outlook[n].values.tolist() for n in ("lead", "length", "is_season")), strict=True)
         ):
             kept = (rows >= 0) & np.isfinite(outlook["mean"].values[:, column])
-            arrays = {name: outlook[name].values[kept, column] for name in archive.ARRAYS}
+            arrays = {name: outlook[name].values[kept, column] for name in ARRAYS}
             target = Target(lead, length)
             part = _Part(rows[kept], arrays, issue.issued, is_season)
             parts[is_late(issue, target), target, issue.origin].append(part)

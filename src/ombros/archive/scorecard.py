@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ombros import gaps, months
+from ombros.archive.series import Series
 from ombros.backtest.reference import values_at, with_steps
 from ombros.backtest.schedule import State
 from ombros.backtest.walk import as_known
@@ -27,7 +28,6 @@ from ombros.verification import (
     reliability_table,
 )
 from ombros.verification.scoring import Named
-from ombros.workflows.issued import Series
 
 OUTCOME_COLUMNS = (
     "station origin issued late start end lead mean observed category p_category inside80".split()

@@ -8,12 +8,12 @@ import pandas as pd
 import xarray as xr
 
 from ombros import months
+from ombros.archive.issue import Issue, issues
+from ombros.archive.outlook import issued_outlook
 from ombros.errors import OmbrosError
 from ombros.records.dataset import listed
 from ombros.results import Results, store
 from ombros.results.tables import words
-from ombros.workflows import archive
-from ombros.workflows.archive import Issue
 
 _KEYS = ["station", "start", "end"]
 _COMPARED = ("mean", "p_below", "p_above", "verdict")
@@ -34,14 +34,14 @@ def add_changes(path: Path, folder: Path) -> None:
         forecast any of the same months at any of the same stations.
     """
     run = Results(*store.read(path))
-    table, about = _against_last(run, archive.issues(folder))
+    table, about = _against_last(run, issues(folder))
     run.close()
     tables = {} if table is None else {"changes": table}
     store.amend(path, tables=tables, attrs={"ombros_last_issue": json.dumps([about])})
 
 
 def _against_last(run: Results, filed: list[Issue]) -> tuple[pd.DataFrame | None, dict[str, Any]]:
-    outlook = archive.issued_outlook(run)
+    outlook = issued_outlook(run)
     about: dict[str, Any] = {"filed": len(filed), "unreadable": []}
     for issue in reversed([i for i in filed if 0 <= run.origin - i.origin < _LONGEST_LEAD]):
         try:

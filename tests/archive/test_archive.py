@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from made_up import command, gauges
+from made_up import command, full_disk, gauges
 from numpy.testing import assert_allclose
 
 import ombros
+from ombros import archive
 from ombros.report import changes
-from ombros.workflows import archive
 
 QUICK = {"method": "persistence", "leads": 2, "jobs": 1}
 
@@ -114,7 +114,7 @@ def test_a_kill_at_any_point_leaves_no_part_of_an_issue(filed, here, monkeypatch
     def look(*_):
         seen.append(names())
 
-    monkeypatch.setattr(archive.os, "fsync", look)
+    monkeypatch.setattr(archive.filing.os, "fsync", look)
     Path("archive/.incoming-left-by-a-kill").mkdir()
     archive.file(filed[2], Path("archive"))
     assert len(seen) >= 4
@@ -150,6 +150,21 @@ def test_a_run_that_fails_files_nothing_and_a_bad_archive_is_refused_first(here,
     with pytest.raises(KeyboardInterrupt):
         ombros.forecast("rain.csv", archive="archive", out="out", **QUICK)
     assert contents() == before
+
+
+@pytest.mark.parametrize("most_bytes", [0, 5_000, 20_000])
+def test_a_full_disk_files_nothing_and_says_so(filed, here, most_bytes):
+    before = sorted(Path("archive").rglob("*"))
+    with pytest.raises(ombros.RunError, match=r"not filed.*Free some space"), full_disk(most_bytes):
+        archive.file(filed[2], Path("archive"))
+    assert sorted(Path("archive").rglob("*")) == before
+
+
+def test_the_seal_lists_every_other_file_as_sha256sum_does(filed):
+    files = sorted(path for path in filed[2].filed.iterdir() if path.name != "SHA256SUMS")
+    lines = [f"{hashlib.sha256(path.read_bytes()).hexdigest()}  {path.name}" for path in files]
+    assert len(lines) == 4
+    assert (filed[2].filed / "SHA256SUMS").read_text().splitlines() == lines
 
 
 def test_a_repeat_is_filed_only_if_it_asks(filed):
