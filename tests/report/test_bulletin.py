@@ -22,8 +22,8 @@ from playwright.sync_api import sync_playwright
 
 import ombros
 from ombros.report import bulletin
-from ombros.report.bulletin import language
 from ombros.report.bulletin.places import _main
+from ombros.report.catalogue import language
 from ombros.results import Results, store
 from ombros.results.issued import Issued
 from ombros.results.layout import WITHHELD
@@ -255,7 +255,7 @@ def test_users_text_stays_text(runs):
 
 @pytest.mark.parametrize("code", LANGUAGES)
 def test_every_catalogue_is_complete_and_marked(runs, code):
-    found = extract.extract_from_dir(language.CATALOGUES.parent)
+    found = extract.extract_from_dir(language.CATALOGUES.parents[1])
     with (language.CATALOGUES / f"{code}.po").open("rb") as file:
         messages = [message for message in pofile.read_po(file) if message.id]
     assert {message.id for message in messages} == {message for _, _, message, *_ in found}

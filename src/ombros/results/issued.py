@@ -11,12 +11,19 @@ import xarray as xr
 
 from ombros import gaps, months
 from ombros.errors import SettingsError
+from ombros.results import progress
 from ombros.results.layout import ARRAYS, MONTHS, SEASON, STATES, TOTALS
 from ombros.results.results import Results
+from ombros.scores.probabilistic import at, chance_below
 from ombros.targets import Target
 
 LEANING = 0.4  # Below this, a third's chance is within the noise of one in three.
-BELOW, NEAR_NORMAL, ABOVE, NO_LEAN = 0, 1, 2, -1
+BELOW, NEAR_NORMAL, ABOVE, NO_LEAN, NO_THIRDS = 0, 1, 2, -1, -2
+USE_CLIMATOLOGY, USE_THE_ODDS = "use climatology", "use the odds"
+# Why an outlook has no thirds.
+DRY, TOO_SHORT, TOO_ALIKE = "usually dry", "too short a record", "too few past years that differ"
+_NEXT_TO_NO_RAIN = 5.0  # Millimetres a month.
+_OFTEN = 0.25  # A chance of nothing from which a lower limit of zero is the likely cause.
 
 
 def lean(odds: np.ndarray) -> np.ndarray:
@@ -59,6 +66,7 @@ class Issued:
         ]
         self.outlooks = [*self.seasons, *self.months, *self.totals]
         self.headline = self.outlooks[0]
+        self.leading = self.seasons or self.months  # What was asked for, and is shown in brief.
         self.scales = run.dataset["scale"].values.tolist() if "spi" in run.dataset else []
 
     def _outlooks(self, group: str) -> list["Outlook"]:
@@ -107,7 +115,21 @@ class Outlook:
     target: Target
 
     def __getitem__(self, name: str) -> np.ndarray:
+        if name not in self:
+            return self._not_yet_stored(name)
         return self.issued.array(name, self.group)[:, self.index]
+
+    def _not_yet_stored(self, name: str) -> np.ndarray:
+        """Stand-ins for the arrays of format 3, until every run has them."""
+        is_amount = self.issued.variable.is_amount
+        if name in ("usual_q10", "usual_q90"):
+            return at(self["climatology"], int(name[-2:]) / 100)
+        if name in ("p_zero", "usual_zero"):
+            chance = chance_below(self["quantiles" if name == "p_zero" else "climatology"], 0)
+            return np.where(is_amount, chance, np.nan)
+        if name == "estimated":
+            return np.zeros(len(self.issued.names))
+        raise KeyError(name)
 
     def __contains__(self, name: str) -> bool:
         return name in self.data
@@ -123,7 +145,67 @@ class Outlook:
     @property
     def states(self) -> np.ndarray:
         """(station,) positions in `STATES`."""
-        return self.issued.array("state", self.group)
+        states = self.issued.array("state", self.group)
+        return states if states.ndim == 1 else states[:, self.index]
+
+    @cached_property
+    def is_forecast(self) -> np.ndarray:
+        """(station,) whether there is an outlook. `ombros.results.findings` says why not."""
+        return np.isfinite(self["mean"])
+
+    @cached_property
+    def advice(self) -> np.ndarray:
+        """(station,) `USE_THE_ODDS` or `USE_CLIMATOLOGY`, and "" without an outlook."""
+        if "advice" in self:
+            advice = self.words("advice")
+        else:
+            advice = np.where(self.words("verdict") == "better", USE_THE_ODDS, USE_CLIMATOLOGY)
+        return np.where(self.is_forecast, advice, "").astype(object)
+
+    @cached_property
+    def uses_odds(self) -> np.ndarray:
+        return self.advice == USE_THE_ODDS
+
+    @cached_property
+    def reasons(self) -> np.ndarray:
+        """(station,) the ``advice_reason`` in words, and "" without an outlook."""
+        if "advice_reason" in self:
+            reasons = self.words("advice_reason")
+        else:
+            named = {"better": "own record", "no better": "no skill shown", "": "too short"}
+            reasons = np.array([named.get(word, word) for word in self.words("verdict")], object)
+            reasons = np.where(self["withheld"] > 0, self.words("withheld"), reasons)
+        return np.where(self.is_forecast, reasons, "").astype(object)
+
+    @cached_property
+    def leans(self) -> np.ndarray:
+        """(station,) `BELOW`, `NEAR_NORMAL`, `ABOVE`, `NO_LEAN` or `NO_THIRDS`."""
+        if "lean" not in self:
+            return np.where(np.isnan(self["p_below"]), NO_THIRDS, lean(self.odds))
+        sides = {"below": BELOW, "near": NEAR_NORMAL, "above": ABOVE, "none": NO_LEAN}
+        return np.array([sides.get(word, NO_THIRDS) for word in self.words("lean")])
+
+    @cached_property
+    def why_no_thirds(self) -> np.ndarray:
+        """(station,) `TOO_SHORT`, `DRY` or `TOO_ALIKE` for an outlook without thirds, else ""."""
+        is_dry = self["usual_zero"] >= _OFTEN
+        if self.issued.variable.is_rain:
+            is_dry |= at(self["quantiles"], 0.35) < _NEXT_TO_NO_RAIN * self.target.length
+        has_thirds = (self.leans != NO_THIRDS) | ~self.is_forecast
+        is_short = self.states == STATES.index("short")
+        return np.select([has_thirds, is_short, is_dry], ["", TOO_SHORT, DRY], TOO_ALIKE)
+
+    @cached_property
+    def usual_range(self) -> np.ndarray:
+        """(station, 2) climatology's 80% range, which is what "use climatology" plans on."""
+        return np.stack([self["usual_q10"], self["usual_q90"]], axis=-1)
+
+    @property
+    def reference(self) -> str:
+        """The years of its climatology, as "1991-2020", or "" for all earlier years."""
+        if "reference" in self.data.coords:
+            return str(self.data["reference"].values[self.index])
+        return self.issued.run.dataset.attrs.get("reference", "")
 
     @cached_property
     def odds(self) -> np.ndarray:
@@ -145,11 +227,16 @@ class Outlook:
     @cached_property
     def so_far(self) -> np.ndarray:
         """(station,) the total of the months observed, or their mean for a rate or a level."""
-        if not (known := self.target.observed_months):
+        if not (observed := self.target.observed_months):
             return np.full(len(self.issued.names), np.nan)
-        return self["fallen"] * (
-            1 if self.issued.variable.is_summed else self.target.length / known
-        )
+        kind = self.issued.variable.kind
+        return progress.so_far(self["fallen"], observed, self.target.length, kind)
+
+    @cached_property
+    def needed(self) -> np.ndarray:
+        """(station,) what the months to come must total, or average, to reach normal."""
+        observed, kind = self.target.observed_months, self.issued.variable.kind
+        return progress.needed(self["fallen"], self["normal"], observed, self.target.length, kind)
 
     def has_odds(self, rows: np.ndarray) -> bool:
         """Whether at least half of these stations have odds, so that their mean speaks for all."""
@@ -160,6 +247,11 @@ class Outlook:
         """The meaning of a flag such as ``verdict``, or ""."""
         code = self[name][row]
         return "" if np.isnan(code) else ARRAYS[name].flags[int(code)]
+
+    def words(self, name: str) -> np.ndarray:
+        """(station,) each `word`."""
+        meanings = np.array([*ARRAYS[name].flags, ""], object)
+        return meanings[gaps.filled(self[name], -1).astype(int)]
 
     @property
     def span(self) -> tuple[int, int]:
@@ -207,7 +299,10 @@ class Outlook:
     def pooled(self, name: str) -> pd.DataFrame:
         """Its rows of ``network`` or ``reliability``, for every method. Totals have none."""
         table = self.issued.run.table(f"season_{name}" if self.is_season else name)
-        return table if self.is_season else table[table["lead"] == self.target.lead]
+        is_own = table["lead"] == self.target.lead
+        if "length" in table:
+            is_own &= table["length"] == self.target.length
+        return table[is_own]
 
     @cached_property
     def network(self) -> pd.Series:

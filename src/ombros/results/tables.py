@@ -10,6 +10,7 @@ import pandas as pd
 import xarray as xr
 
 from ombros import gaps, months
+from ombros.results import progress
 from ombros.results.layout import ARRAYS, SCORES, STATES
 from ombros.scores.probabilistic import EVEN, LEVELS, chance_below
 
@@ -130,12 +131,12 @@ def _progress(rows: _Rows) -> Columns:
 
     For a rate or a level, both are means over their own months.
     """
-    fallen, lacking = rows["fallen"], rows["normal"] - rows["fallen"]
-    kind = rows.data.attrs["variable_kind"]
-    if kind != "amount":
-        length, known = rows["length"], np.maximum(1 - rows["lead"], 0)
-        fallen, lacking = gaps.ratio(fallen * length, known), lacking * length / (length - known)
-    return {"fallen": fallen, "needed": lacking if kind == "level" else np.maximum(lacking, 0)}
+    fallen, length, kind = rows["fallen"], rows["length"], rows.data.attrs["variable_kind"]
+    observed = np.maximum(1 - rows["lead"], 0)
+    return {
+        "fallen": progress.so_far(fallen, observed, length, kind),
+        "needed": progress.needed(fallen, rows["normal"], observed, length, kind),
+    }
 
 
 def hindcast(data: xr.Dataset) -> pd.DataFrame:

@@ -14,7 +14,7 @@ from ombros.errors import SettingsError
 from ombros.forecasting import estimators
 from ombros.records.records import Records
 from ombros.report import bulletin
-from ombros.results import store
+from ombros.results import Results, findings, store
 from ombros.runs.run import Run
 from ombros.settings import Settings, refuse_misplaced
 from ombros.workflows import folder, presenting, publishing
@@ -57,12 +57,20 @@ def _write_forecast(
     check_supplements(records, settings)
     logo = bulletin.embedded_logo(settings.logo) if settings.logo else ""
     path = write_outlook(kind, records, settings, engine, work, **own)
+    _add_findings(path)
     add_supplements(path, records, settings)
     if logo:  # In the results, so that the bulletin can be rebuilt without its file.
         store.amend(path, attrs={bulletin.LOGO: logo})
     if settings.archive:
         archive.add_changes(path, settings.archive)
     return path
+
+
+def _add_findings(path: Path) -> None:
+    run = Results(*store.read(path))
+    table = findings.derive(run)
+    run.close()
+    store.amend(path, tables={findings.TABLE: table})
 
 
 _TABLES = ("scores.csv", "stations.csv")

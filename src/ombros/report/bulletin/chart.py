@@ -8,8 +8,8 @@ from ombros.plots import layers
 from ombros.plots.atlas import Atlas
 from ombros.plots.sketch import Axis
 from ombros.plots.svg import svg
-from ombros.report.bulletin.language import Language
 from ombros.report.bulletin.wording import Wording
+from ombros.report.catalogue.language import Language
 
 _STAYS_LEFT_TO_RIGHT = "\N{LEFT-TO-RIGHT MARK}"
 

@@ -6,11 +6,11 @@ from ombros.plots.style import is_temperature, short
 from ombros.report import words
 from ombros.report.build import templates
 from ombros.report.bulletin import chart, sentences
-from ombros.report.bulletin.language import Language
 from ombros.report.bulletin.logo import LOGO
 from ombros.report.bulletin.places import Places
 from ombros.report.bulletin.table import TONES, Cell, table
 from ombros.report.bulletin.wording import LONGEST_NAME, Wording
+from ombros.report.catalogue.language import Language
 from ombros.report.trust import Judge
 from ombros.results import Results
 from ombros.results.issued import Issued, lean

@@ -8,8 +8,8 @@ import numpy as np
 from ombros import gaps
 from ombros.plots.style import short
 from ombros.report import words
-from ombros.report.bulletin.language import Language
 from ombros.report.bulletin.places import Places
+from ombros.report.catalogue.language import Language
 from ombros.report.trust import Judge, Standing
 from ombros.results.issued import Issued, Outlook
 from ombros.scores.probabilistic import at

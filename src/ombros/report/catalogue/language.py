@@ -1,4 +1,4 @@
-"""The bulletin's words, numbers and dates in one language.
+"""Words, numbers and dates in one language.
 
 The gettext catalogues in ``locale/`` are read as they stand, so a translator's edit needs no build.
 """
@@ -86,6 +86,12 @@ class Language:
         opening = self.month(first, with_year=first // 12 != last // 12)
         # Translators: a run of months, such as "February to May 1998".
         return self.gettext("{first} to {last}", first=opening, last=self.month(last))
+
+    def short_period(self, first: int, last: int, *, with_year: bool = True) -> str:
+        """As at the head of a column: "Feb–May 1998". The year is the last month's."""
+        ends = (datetime.date(2000, month % 12 + 1, 1) for month in dict.fromkeys((first, last)))
+        names = "–".join(dates.format_date(end, "LLL", self._locale).rstrip(".") for end in ends)
+        return f"{names} {self.figures(str(last // 12))}" if with_year else names
 
     def between(self, low: str, high: str) -> str:
         """A range of two written numbers; nothing if either is missing."""

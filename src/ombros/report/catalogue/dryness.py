@@ -1,0 +1,84 @@
+"""Who is in drought, and who is likely to be."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ombros.report.catalogue.wording import Wording
+from ombros.results.drought import Drought, droughts
+from ombros.results.places import Places
+
+_MOST_NAMED = 3
+
+
+def drought(wording: Wording, places: Places | None = None) -> list[str]:
+    """A paragraph on each of `ombros.results.drought.droughts`; none if the run has no SPI.
+
+    It is about some places; by default, `Places.subject`.
+    """
+    each = droughts(wording.issued, places or Places.subject(wording.issued.run))
+    return [" ".join([*_present(wording, one), *_coming(wording, one)]) for one in each]
+
+
+def drought_meaning(wording: Wording) -> str:
+    return wording.language.gettext(
+        "Drought is a standardised precipitation index (SPI) of −1 or less. It comes about one "
+        "year in six."
+    )
+
+
+def _present(wording: Wording, drought: Drought) -> Iterator[str]:
+    language, places, dry = wording.language, drought.places, drought.in_drought
+    _ = language.gettext
+    window = language.ngettext(
+        "the {n} month to {month}",
+        "the {n} months to {month}",
+        drought.scale,
+        month=language.month(wording.issued.origin),
+    )
+
+    def index(row: int) -> str:
+        return _("SPI {spi}", spi=language.number(drought.index[row], 2))
+
+    if not len(drought.with_index):
+        yield _(
+            "There is no drought index for {window}. It needs 20 years of record, every one of "
+            "those months, and a season that is not usually dry.",
+            window=window,
+        )
+    elif len(places) == 1 and len(dry):
+        yield _("Drought over {window} ({spi}).", window=window, spi=index(dry[0]))
+    elif len(places) == 1:
+        yield _("No drought over {window} ({spi}).", window=window, spi=index(places.rows[0]))
+    else:
+        yield _(
+            "Drought over {window}: {places}.",
+            window=window,
+            places=wording.share(len(dry), places),
+        )
+        if len(dry):
+            yield _("Worst: {places}.", places=wording.names(dry[:_MOST_NAMED], index))
+        if untold := len(places) - len(drought.with_index):
+            yield _("There is no index for {places}.", places=wording.share(untold, places))
+
+
+def _coming(wording: Wording, drought: Drought) -> Iterator[str]:
+    """The chance at the leading month, and at another if drought is likely only then."""
+    language, places = wording.language, drought.places
+    _ = language.gettext
+    leads = {drought.lead}
+    if not len(drought.likely(drought.lead)):
+        leads.add(max([drought.lead, *drought.leads], key=lambda lead: len(drought.likely(lead))))
+    for lead in sorted(leads):
+        chances = drought.chances[places.rows, lead]
+        if np.isnan(chances).all():
+            continue
+        ends = (wording.chance(end) for end in (np.nanmin(chances), np.nanmax(chances)))
+        month = language.month(wording.issued.origin + lead)
+        yield _(
+            "Chance of drought in {month}: {chance}.", month=month, chance=language.between(*ends)
+        )
+        if len(places) > 1 and len(likely := drought.likely(lead)):
+            share = wording.share(len(likely), places)
+            named = f"{share} ({wording.names(likely)})" if len(likely) <= _MOST_NAMED else share
+            yield _("It is 50% or more for {places}.", places=named)

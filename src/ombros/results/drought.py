@@ -1,0 +1,90 @@
+"""Which places are in drought, and which are likely to be."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ombros.climate.drought_index import DROUGHT
+from ombros.results.issued import Issued
+from ombros.results.layout import SPI_NOTES
+from ombros.results.places import Places
+
+SHORT_SCALE, LONG_SCALE = 3, 12  # Months: soil and crops follow one, and reservoirs the other.
+LIKELY = 0.5
+MOST_LEADS = 3
+OUT_OF_REACH = next(code for code, note in enumerate(SPI_NOTES) if "cannot reach" in note)
+
+
+def scale_of(issued: Issued) -> int:
+    """The months of the SPI that sentences, tables and maps lead with."""
+    return issued.run.settings.drought_scale or SHORT_SCALE
+
+
+@dataclass(frozen=True, eq=False)
+class Drought:
+    """The SPI of one scale at some places. Arrays cover every station of the run.
+
+    Values are rounded as they are printed, so that an SPI shown as −1.00 is counted as a drought.
+    They are NaN where the months are usually so dry that the SPI cannot reach −1.
+    """
+
+    issued: Issued
+    places: Places
+    scale: int
+
+    def _within_reach(self, name: str) -> np.ndarray:
+        position = self.issued.scales.index(self.scale)
+        values, notes = (self.issued.array(array)[:, position] for array in (name, "spi_note"))
+        return np.where(notes == OUT_OF_REACH, np.nan, values).astype(float).round(2)
+
+    @cached_property
+    def index(self) -> np.ndarray:
+        """(station,) the observed SPI."""
+        return self._within_reach("spi")[:, 0]
+
+    @cached_property
+    def chances(self) -> np.ndarray:
+        """(station, lead) the chance of drought, from lead 0."""
+        return self._within_reach("p_drought")
+
+    @property
+    def leads(self) -> range:
+        """The leads that are spoken of."""
+        return range(1, min(len(self.issued.months), MOST_LEADS) + 1)
+
+    @property
+    def lead(self) -> int:
+        """The one that is led with: the headline's last month, three months ahead at most."""
+        return min(self.issued.headline.target.last_lead, self.leads[-1])
+
+    @property
+    def with_index(self) -> np.ndarray:
+        """The rows of the places that have an SPI now."""
+        return self.places.rows[np.isfinite(self.index[self.places.rows])]
+
+    @property
+    def in_drought(self) -> np.ndarray:
+        """The rows of the places in drought now, the worst first."""
+        rows = self.places.rows[self.index[self.places.rows] <= DROUGHT]
+        return rows[np.argsort(self.index[rows], kind="stable")]
+
+    def likely(self, lead: int) -> np.ndarray:
+        """The rows of the places where drought has a chance of 50% or more, the highest first."""
+        rows = self.places.rows[self.chances[self.places.rows, lead] >= LIKELY]
+        return rows[np.argsort(-self.chances[rows, lead], kind="stable")]
+
+
+def droughts(issued: Issued, places: Places) -> list[Drought]:
+    """The droughts to speak of; none if the run has no SPI.
+
+    That is the one of ``--drought-scale``. Without it, three dry-season months can hide years of
+    shortage, so twelve months are added wherever a place is in such a drought.
+    """
+    if not issued.scales:
+        return []
+    leading = Drought(issued, places, scale_of(issued))
+    if issued.run.settings.drought_scale or LONG_SCALE not in issued.scales:
+        return [leading]
+    long = Drought(issued, places, LONG_SCALE)
+    return [leading, long] if len(long.in_drought) else [leading]
