@@ -57,6 +57,11 @@ def write_runs():
     ombros.tune("rain.csv", out="tune", method="mlp-pso", start="1995", **one)
 
 
+def write_records():
+    records = ombros.read("rain.csv", locations="places.csv", predictors="enso.csv", start="2000")
+    records.to_netcdf("records.nc")
+
+
 def bare(entry):
     return entry.replace(uid=0, gid=0, uname="", gname="", mtime=0, deep=False)
 
@@ -73,4 +78,5 @@ if __name__ == "__main__":
     assert ombros.__version__ == "0.1.0"
     write_inputs()
     write_runs()
+    write_records()
     pack()
