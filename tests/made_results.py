@@ -7,7 +7,8 @@ import xarray as xr
 
 from ombros import months
 from ombros.results import Results, store
-from ombros.results.layout import ARRAYS, OUTLOOKS, TARGET
+from ombros.results.layout import OUTLOOKS, TARGET
+from ombros.results.layout import STATIONS as OF_STATIONS
 from ombros.scores import LEVELS
 from ombros.settings import Settings
 
@@ -24,14 +25,16 @@ def made_results(path, *, season=True, monthly=True, kind="amount", **settings):
     first gauge, 10 more at each next station, and 1 more or less by the other methods.
     """
     frame = _frame(kind, Settings(**settings), monthly)
-    groups = {"totals": _totals(ORIGIN + np.arange(-5, 1), [1, 1], [2, 3])} if monthly else {}
+    groups = (
+        {"totals": _totals(ORIGIN + np.arange(-5, 1), [1, 1], [2, 3], settings)} if monthly else {}
+    )
     if season:
-        groups["season"] = _totals(ORIGIN + 12 * np.arange(-4, 1), [0], [4])
+        groups["season"] = _totals(ORIGIN + 12 * np.arange(-4, 1), [0], [4], settings)
     network = pd.DataFrame({"method": METHODS, "lead": 1, "season": "all"})
     tables = {
         "stations": pd.DataFrame({"station": STATIONS, "status": "ok", "reason": ""}),
         "network": network.assign(crpss=[0.02, 0.01, 0.03]),
-        "season_network": network.assign(crpss=[-0.3, 0.01, 0.03], lead=0),
+        "season_network": network.assign(crpss=[-0.3, 0.01, 0.03], lead=0, length=4),
     }
     if not season:
         tables["network"] = tables.pop("season_network").assign(lead=1)
@@ -59,15 +62,24 @@ def _frame(kind, settings, monthly):
     if monthly:
         coords |= {"origin": months.to_dates(ORIGIN + np.arange(-5, 1)), "lead": [1, 2, 3]}
         coords |= {"time": months.to_dates(ORIGIN + np.arange(-2, 4)), "scale": [1, 3]}
+        coords |= _scored("lead", 3, "2009-12", settings.reference)
         coords |= {"step": [0, 1, 2, 3], "quarter": ["all", *months.SEASONS]}
     attrs = {"title": "ombros compare", "kind": "compare", "settings": settings.to_toml()}
     attrs |= {"variable": "rain", "variable_units": "mm", "variable_kind": kind}
-    attrs |= {"last_month": "2010-02", "test_from": "2009-12", "season_test_from": "2007-02"}
+    attrs |= {"last_month": "2010-02", "test_from": "2009-12"}
     return xr.Dataset(coords=coords, attrs=attrs | {"reference": settings.reference or ""})
 
 
-def _totals(origins, leads, lengths):
+def _scored(along, count, test_from, reference):
+    return {
+        "test_from": (along, [test_from] * count),
+        "reference": (along, [reference or ""] * count),
+    }
+
+
+def _totals(origins, leads, lengths, settings):
     targets = {"lead": ("total", leads), "length": ("total", lengths)}
+    targets |= _scored("total", len(leads), "2007-02", settings.get("reference"))
     return xr.Dataset(coords={"origin": months.to_dates(origins), **targets})
 
 
@@ -83,7 +95,7 @@ def _arrays(group, sizes, own, kind):
     known |= {"observed": normal * outcomes, "fallen": 30 * (group == "season"), "n": 40}
     known |= {"p_below": 0.5, "p_above": 0.2, "usual_below": 0.4, "usual_above": 0.3}
     known |= {"hindcast_verdict": 3, "verdict": 2, "withheld": 2, "spi_verdict": np.nan}
-    for name, array in (ARRAYS if group == "months" else OUTLOOKS).items():
+    for name, array in (OUTLOOKS | OF_STATIONS if group == "months" else OUTLOOKS).items():
         dims = ["station", *(target if dim == TARGET else dim for dim in array.dims)]
         value = known.get(name, 0 if array.flags else 0.25) * xr.Variable((), 1.0)
         yield name, value.set_dims({dim: sizes[dim] for dim in dims}).values.astype(np.float32)

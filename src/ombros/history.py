@@ -9,6 +9,7 @@ import numpy as np
 from ombros import gaps
 from ombros.errors import RecordError
 from ombros.gridded import DynamicalModel, Field
+from ombros.reference import Reference
 from ombros.targets import Season, Target, covering
 from ombros.variables import Variable
 
@@ -76,6 +77,8 @@ class History:
         For those forecasts, the share of the fitted signal whose inputs were missing.
     season
         If set, ``values`` are this season's totals, each under its last month.
+    reference
+        If set, the years that make its climatology. Otherwise all of them do.
     """
 
     stations: tuple[str, ...]
@@ -89,6 +92,7 @@ class History:
     lacking: Mapping[str, Ahead] = field(default_factory=dict)
     variable: Variable = field(default_factory=Variable)
     season: Season | None = None
+    reference: Reference | None = None
 
     def __post_init__(self) -> None:
         if self.start % 12:
@@ -120,6 +124,14 @@ class History:
     def totals(self, length: int) -> np.ndarray:
         """(station, month) totals over ``length`` months, each under its last month."""
         return self.values if self.season else gaps.running_total(self.values, length)
+
+    def in_reference(self, length: int) -> np.ndarray:
+        """(month,) whether the total of ``length`` months that ends there counts as climatology."""
+        ends = np.arange(self.start, self.origin + 1)
+        if self.reference is None:
+            return np.ones(len(ends), bool)
+        year = (ends - length + 1) // 12
+        return self.reference.holds(year, year + (self.origin - ends) // 12)
 
     def divisor(self, length: int) -> int:
         """What a total is divided by when it is reported: a rate or a level is given as a mean."""

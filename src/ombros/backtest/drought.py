@@ -7,28 +7,24 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ombros.backtest.agenda import window
 from ombros.backtest.outlooks import Outlooks
-from ombros.backtest.reference import in_reference
-from ombros.backtest.schedule import State, window
+from ombros.backtest.schedule import State
 from ombros.climate.drought_index import ADVISED_YEARS, CAP, DROUGHT, FEWEST_YEARS, VERY_WET, Fit
 from ombros.scores import bootstrap
 from ombros.scores.probabilistic import at, chance_below
 from ombros.targets import Target
-from ombros.verification import FEWEST_MONTHS, Outlook, Period
+from ombros.verification import Judgement, Outlook
+from ombros.verification.advice import may_be_trusted
 from ombros.verification.scoring import Named
 from ombros.verification.verdict import without_better
 
 
-def spi_now(outlooks: Outlooks, scale: int, reference: range | None) -> Named:
-    """The origin's own SPI, each (station,), fitted to every year up to it or to a period."""
+def spi_now(outlooks: Outlooks, scale: int) -> Named:
+    """The origin's own SPI, each (station,), fitted to the years of the climatology up to it."""
     past, ended = outlooks.past, window(scale, 0)
     next_year = Target(ended.lead + 12, scale)
-    sample = (
-        past.samples(next_year)[:, -1]
-        if reference is None
-        else in_reference(past.latest, next_year, reference)
-    )
-    fit, total = Fit.of(sample), past.fallen(ended)[:, -1]
+    fit, total = Fit.of(past.samples(next_year)[:, -1]), past.fallen(ended)[:, -1]
     return {"spi": fit.index(total), "spi_note": _note(fit, total, fit.index(total))}
 
 
@@ -50,21 +46,17 @@ def _chance_under(quantiles: np.ndarray, limit: np.ndarray) -> np.ndarray:
 class Window:
     """One SPI window at a block's stations, and all that does not depend on the method."""
 
-    def __init__(
-        self, outlooks: Outlooks, target: Target, period: Period, reference: range | None
-    ) -> None:
+    def __init__(self, outlooks: Outlooks, target: Target) -> None:
         past, context = outlooks.past, outlooks.context[target.remainder]
-        self.period, self._baseline = period, context.baseline
+        self.period, self._fewest = outlooks.cases.period(target.remainder), outlooks.cases.fewest
+        self._baseline = context.baseline
         samples = past.samples(target)
-        fallen = np.where(outlooks.state == State.READY, past.fallen(target), np.nan)
+        fallen = np.where(context.state == State.READY, past.fallen(target), np.nan)
         self._dry = Fit.of(samples).total(DROUGHT) - fallen
         self._was_dry = np.where(np.isnan(context.scored), np.nan, context.scored <= self._dry)
-        self._usual_losses = [
-            self._loss(one) for one in (context.baseline.plain, context.baseline.smooth)
-        ]
-        self._fit = Fit.of(
-            samples[:, -1] if reference is None else in_reference(past.latest, target, reference)
-        )
+        climatologies = self._baseline.plain, self._baseline.smooth, self._baseline.all_years
+        self._usual_losses = [self._loss(one) for one in climatologies if one is not None]
+        self._fit = Fit.of(samples[:, -1])
         self._fallen = fallen[:, -1]
         self._issued = _Limits(
             *(self._fit.total(index) - self._fallen for index in (DROUGHT, VERY_WET))
@@ -74,15 +66,16 @@ class Window:
         """The Brier score of each (station, origin) chance of drought."""
         return (_chance_under(quantiles, self._dry) - self._was_dry) ** 2
 
-    def judged(self, rest: Outlook, holds: np.ndarray) -> Named:
+    def judged(self, rest: Outlook, judgement: Judgement) -> Named:
         """The issued outlook and the skill of the earlier ones, each (station,).
 
-        ``holds`` is where nothing withholds a `better` from the outlook for the ``rest``.
+        The ``judgement`` is that of the ``rest``. What withholds its `better` withholds the SPI's,
+        and its advice is the SPI's too, unless the SPI's own verdict rules that out.
         """
         loss = self._loss(rest.quantiles)
         counts = self.period.counts(loss)
         count, years = counts.sum(axis=-1), (counts > 0).sum(axis=-1)
-        plain, smooth = (
+        plain, *smoothed = (
             bootstrap.interval(self.period.skill(loss, usual)[0], years)
             for usual in self._usual_losses
         )
@@ -93,13 +86,14 @@ class Window:
             *self._issued.chances(self._baseline.plain[:, -1]),
         )
         names = ("p_drought", "p_very_wet", "p_drought_climatology", "p_very_wet_climatology")
-        verdict = bootstrap.verdict(plain, smooth, count >= FEWEST_MONTHS)
+        verdict = bootstrap.verdict(plain, np.min(smoothed, axis=0), count >= self._fewest)
         return {
             **dict(zip(("spi", "spi_q10", "spi_q90"), index, strict=True)),
             **dict(zip(names, chances, strict=True)),
             **dict(zip(("spi_bss", "spi_bss_low", "spi_bss_high"), plain.T, strict=True)),
             "spi_n": count,
-            "spi_verdict": without_better(verdict, ~holds),
+            "spi_verdict": without_better(verdict, ~judgement.holds),
+            "spi_advice": judgement.issued["advice"] & may_be_trusted(verdict),
             "spi_note": _note(self._fit, self._fallen, index[0]),
         }
 

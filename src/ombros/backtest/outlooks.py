@@ -6,18 +6,25 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ombros import gaps
+from ombros.backtest.cases import Cases
 from ombros.backtest.distributions import Block, Distributions
-from ombros.backtest.reference import Past, in_reference, mean_and_quantiles
+from ombros.backtest.reference import Past, has_a_climatology, mean_and_quantiles
 from ombros.backtest.schedule import State
 from ombros.backtest.walk import as_known
-from ombros.forecasting.methods import COMPONENTS, SMOOTH, Method, alone
+from ombros.forecasting.dry_chance import at_least_the_dry_levels, share_of_zeros
+from ombros.forecasting.methods import ALL_YEARS, COMPONENTS, SMOOTH, Method, alone
 from ombros.forecasting.short_record import predictive_quantiles
 from ombros.scores.probabilistic import LEVELS
 from ombros.targets import Target
 from ombros.verification import Baseline, Outlook
 from ombros.verification.outlook import tercile_limits
 
-FEWEST_REFERENCE_YEARS = 10  # Of a --reference period, for a station to have a normal in it.
+SMOOTHED = alone(COMPONENTS[SMOOTH])
+
+
+def baselines(*, has_reference: bool) -> list[Method]:
+    """The smoothed climatologies that every verdict needs."""
+    return [SMOOTHED, alone(ALL_YEARS)] if has_reference else [SMOOTHED]
 
 
 @dataclass(frozen=True)
@@ -26,119 +33,142 @@ class Context:
 
     Attributes
     ----------
+    state
+        Each station's `State`.
     normal
-        The plain mean of the whole target in earlier years.
+        The plain mean of the whole target in the years of the climatology.
+    zero_share
+        The share of those years in which the months to come had nothing.
     observed, scored
         The outcome as recorded, and the same where it is to be scored.
     """
 
+    state: np.ndarray
     baseline: Baseline
     normal: np.ndarray
+    zero_share: np.ndarray
     fallen: np.ndarray
     observed: np.ndarray
     scored: np.ndarray
 
 
 class Outlooks:
-    """The outlooks of a block. Totals of a rate or a level are given as means.
+    """The outlooks of a block for some cases. Totals of a rate or a level are given as means.
 
     A station that is too short gets climatology with a wider range, and a closed one gets NaN.
     """
 
-    def __init__(self, block: Block, methods: Sequence[Method]) -> None:
-        self.block, self.origins = block, block.origins
+    def __init__(self, block: Block, cases: Cases, methods: Sequence[Method]) -> None:
+        self.block, self.cases, self.origins = block, cases, cases.origins
         whole = block.history.select(block.stations)
         self.history = history = replace(whole, issued={}, lacking={})
-        self.state = block.plan.states(history)[:, self.origins - history.start]
+        self._states = {
+            rest: block.plan.states(history, rest)[:, self.origins - history.start]
+            for rest in cases.remainders
+        }
         self.past = Past(history, self.origins, block.plan)
-        with_smooth = {method.name: method for method in (*methods, alone(COMPONENTS[SMOOTH]))}
-        self.distributions = Distributions(block, list(with_smooth.values()), self.state)
-        self._widened = self._widen(block.plan.remainders)
-        self.context = {target: self._context(target) for target in block.plan.targets}
+        needed = [*methods, *baselines(has_reference=history.reference is not None)]
+        distinct = list({method.name: method for method in needed}.values())
+        self.distributions = Distributions(block, cases, distinct, self._states)
+        self._widened = self._widen()
+        targets = dict.fromkeys(cases.targets + cases.remainders)
+        self.context = {target: self._context(target) for target in targets}
 
     def of(self, method: Method, target: Target) -> Outlook:
-        context, short = self.context[target], self.state == State.SHORT
+        """A method's outlook from each origin."""
+        context = self.context[target]
         baseline, rest = context.baseline, target.remainder
         if method.components:
             made = self.distributions.of[method.name, rest]
-            mean, quantiles = (
-                self._whole(part, target, context.fallen) for part in (made.mean, made.quantiles)
-            )
+            mean = self._whole(made.mean, target, context.fallen)
+            quantiles = self._whole(made.quantiles, target, context.fallen)
             chances = baseline.chances(quantiles)
         else:  # Plain climatology knows nothing, so its odds are the usual ones.
-            is_open = self.state != State.CLOSED
+            is_open = context.state != State.CLOSED
             mean = np.where(is_open, baseline.mean, np.nan)
             quantiles = np.where(is_open[..., None], baseline.plain, np.nan)
             chances = baseline.chances(baseline.smooth)
-        if short.any():
+        if (short := context.state == State.SHORT).any():
             wide = self._whole(self._widened[rest], target, context.fallen)
             mean = np.where(short, baseline.mean, mean)
             quantiles = np.where(short[..., None], wide, quantiles)
         return Outlook(mean, quantiles, *chances)
 
+    def chance_of_zero(self, method: Method, target: Target, outlook: Outlook) -> np.ndarray:
+        """(station, origin): the chance that a method's outlook gives to nothing at all."""
+        if not self.history.variable.is_amount:
+            return np.full(outlook.mean.shape, np.nan)
+        context = self.context[target]
+        chance = context.zero_share
+        if method.components:
+            modelled = self.distributions.of[method.name, target.remainder].zero
+            chance = np.where(context.state == State.READY, modelled, chance)
+        chance = at_least_the_dry_levels(np.where(context.fallen > 0, 0, chance), outlook.quantiles)
+        return np.where(np.isnan(outlook.mean), np.nan, chance)
+
     def lacking(self, method: Method, target: Target) -> np.ndarray:
         """(station,) the share of the fitted signal whose inputs the issued outlook lacks."""
         if not method.components:
-            return np.zeros(len(self.state))
+            return np.zeros(len(self.block.stations))
         return self.distributions.of[method.name, target.remainder].lacking[:, -1]
-
-    def issued(self, target: Target, reference: range | None) -> tuple[np.ndarray, Baseline]:
-        """The latest origin's (station,) normal and baseline, with a reference period's limits."""
-        context = self.context[target]
-        latest = Baseline(*(part[:, -1] for part in vars(context.baseline).values()))
-        if reference is None:
-            return context.normal[:, -1], latest
-        sample = in_reference(self.past.latest, target, reference) / self.history.divisor(
-            target.length
-        )
-        lower, upper = gaps.quantiles(sample, [1 / 3, 2 / 3]).T
-        enough = np.isfinite(sample).sum(axis=-1) >= FEWEST_REFERENCE_YEARS
-        defined = enough & (self.state[:, -1] == State.READY)
-        defined &= np.isfinite(self._limits(gaps.quantiles(sample, LEVELS))[0])
-        lower, upper = np.where(defined, [lower, upper], np.nan)
-        return np.where(enough, gaps.mean(sample), np.nan), replace(
-            latest, lower=lower, upper=upper
-        )
 
     def _whole(self, rest: np.ndarray, target: Target, fallen: np.ndarray) -> np.ndarray:
         fallen = fallen.reshape(*fallen.shape, *[1] * (rest.ndim - 2))
         return (rest / self.history.divisor(target.length) + fallen).astype(np.float32)
 
-    def _limits(self, quantiles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return tercile_limits(quantiles, is_rain=self.history.variable.is_rain)
-
     def _context(self, target: Target) -> Context:
-        months, rest = self.history.divisor(target.length), target.remainder
-        fallen, samples = self.past.fallen(target) / months, self.past.samples(rest)
-        plain = (self._whole(part, target, fallen) for part in mean_and_quantiles(samples, LEVELS))
-        smooth = usual = self._whole(self.distributions.of[SMOOTH, rest].quantiles, target, fallen)
-        if target.observed_months:
-            samples, usual = self.past.samples(target), self.distributions.whole[target] / months
-        outcomes = self.past.observed(target, self.block.plan.earlier_years)
-        observed, scored = ((part / months).astype(np.float32) for part in outcomes)
-        mean, quantiles = plain
+        months, state = self.history.divisor(target.length), self._states[target.remainder]
+        fallen, samples = self.past.fallen(target) / months, self.past.samples(target)
+        has_normal = has_a_climatology(self.history, samples, self.origins + target.lead)
+        samples_of_rest = self.past.samples_to_build_on(target.remainder)
+        recorded, real = self.past.observed(target, self.cases.earlier_years)
         return Context(
-            Baseline(mean, quantiles, smooth, *self._limits(usual)),
-            (gaps.mean(samples) / months).astype(np.float32),
-            fallen,
-            observed,
-            np.where(self.state == State.READY, scored, np.nan),
+            state=state,
+            baseline=self._baseline(target, samples_of_rest, fallen, has_normal),
+            normal=np.where(has_normal, gaps.mean(samples) / months, np.nan).astype(np.float32),
+            zero_share=share_of_zeros(samples_of_rest),
+            fallen=fallen,
+            observed=(recorded / months).astype(np.float32),
+            scored=np.where(state == State.READY, real / months, np.nan).astype(np.float32),
         )
 
-    def _widen(self, targets: Sequence[Target]) -> dict[Target, np.ndarray]:
+    def _baseline(
+        self, target: Target, samples: np.ndarray, fallen: np.ndarray, has_thirds: np.ndarray
+    ) -> Baseline:
+        """What has fallen plus each climatology of the rest, and the whole target's limits."""
+
+        def smoothed(name: str) -> np.ndarray:
+            rest = self.distributions.of[name, target.remainder]
+            return self._whole(rest.quantiles, target, fallen)
+
+        mean, plain = mean_and_quantiles(samples, LEVELS)
+        smooth = usual = smoothed(SMOOTH)
+        if target.observed_months:
+            usual = self.distributions.whole[target] / self.history.divisor(target.length)
+        lower, upper = np.where(has_thirds, tercile_limits(usual, self.history.variable), np.nan)
+        return Baseline(
+            mean=self._whole(mean, target, fallen),
+            plain=self._whole(plain, target, fallen),
+            smooth=smooth,
+            lower=lower,
+            upper=upper,
+            all_years=smoothed(ALL_YEARS.name) if self.history.reference else None,
+        )
+
+    def _widen(self) -> dict[Target, np.ndarray]:
         """(station, origin, level) quantiles where the record is too short, for every method."""
-        short, lengths = self.state == State.SHORT, {target.length for target in targets}
-        widened = {t: np.full((*short.shape, len(LEVELS)), np.nan) for t in targets if short.any()}
+        short = np.any([state == State.SHORT for state in self._states.values()], axis=0)
+        if not short.any():
+            return {}
+        widened = {rest: np.full((*short.shape, len(LEVELS)), np.nan) for rest in self._states}
         for index in np.flatnonzero(short.any(axis=0)).tolist():
             rows, origin = np.flatnonzero(short[:, index]), int(self.origins[index])
             stations = self.history.select([self.history.stations[row] for row in rows])
             known = as_known(stations, self.block.plan.refit_for(origin), origin)
-            quantiles = {
+            by_length = {
                 length: np.maximum(predictive_quantiles(known, length), known.floor[..., None])
-                for length in lengths
+                for length in {rest.length for rest in widened}
             }
-            for target in targets:
-                widened[target][rows, index] = quantiles[target.length][
-                    :, (origin + target.last_lead) % 12
-                ]
+            for rest, quantiles in widened.items():
+                quantiles[rows, index] = by_length[rest.length][:, (origin + rest.last_lead) % 12]
         return widened

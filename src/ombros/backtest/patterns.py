@@ -13,15 +13,16 @@ from ombros.gridded import Field
 from ombros.history import History
 from ombros.inputs.sources.dynamical import standardised
 from ombros.inputs.sources.fields import maps_at
+from ombros.targets import Target
 
 
-def patterns(history: History, plan: Plan) -> pd.DataFrame:
-    """``field,month,units,lat,lon,pattern,anomaly`` for a group, and the plan's first target.
+def patterns(history: History, plan: Plan, target: Target) -> pd.DataFrame:
+    """``field,month,units,lat,lon,pattern,anomaly`` for a group, and a target's first model.
 
     ``pattern`` is each point's correlation, over the earlier years, with the field's share of the
     group's mean forecast. So where the anomaly has its sign, the field points to more rain.
     """
-    refit, target = plan.refit_for(history.origin), plan.fitted[0]
+    refit, target = plan.refit_for(history.origin), plan.fitted[plan.parts(target)[0]]
     fit = Components(
         [COMPONENTS[LINEAR]], as_known(history, refit), [target], Training(), yearly=plan.yearly
     )

@@ -9,6 +9,7 @@ from ombros.backtest.schedule import Plan
 from ombros.backtest.walk import as_known
 from ombros.history import History
 from ombros.records.homogeneity import unshared_steps
+from ombros.reference import FEWEST_FOR_THIRDS, or_all_years
 from ombros.targets import Target
 
 
@@ -25,10 +26,23 @@ def earlier_years(history: History, length: int, ends: np.ndarray, years: int) -
     return values_at(history.totals(length), history.start, before)
 
 
-def in_reference(history: History, target: Target, period: range) -> np.ndarray:
-    """(station, year): a target in the years of a period, by its first month, up to the origin."""
-    ends = 12 * np.array(period) + (history.origin + target.lead) % 12 + target.length - 1
-    return values_at(history.totals(target.length), history.start, ends)
+def in_reference(history: History, earlier: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """The `earlier_years` of targets that start in some months, with gaps outside the reference."""
+    if history.reference is None:
+        return earlier
+    years = starts[:, None] // 12 - np.arange(1, earlier.shape[-1] + 1)
+    return np.where(history.reference.holds(years, years[:, :1]), earlier, np.nan)
+
+
+def has_a_climatology(history: History, usual: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """(station, start): whether the years `in_reference` are enough for a normal and thirds.
+
+    A period that is not over yet, or that a young gauge is still filling, gives all there are.
+    """
+    if history.reference is None:
+        return np.ones(usual.shape[:-1], bool)
+    is_over = starts // 12 > history.reference.last
+    return ~is_over | (np.isfinite(usual).sum(axis=-1) >= FEWEST_FOR_THIRDS)
 
 
 def with_steps(neighbours: History, stations: Sequence[str]) -> np.ndarray:
@@ -49,7 +63,18 @@ class Past:
         self.latest, self._hindsight = self._parts[-1][1], as_known(history, history.origin)
 
     def samples(self, target: Target) -> np.ndarray:
-        """(station, origin, year): a target in earlier years, latest first.
+        """(station, origin, year): a target in the years of the climatology, latest first."""
+        return in_reference(self.history, self.earlier(target), self.origins + target.lead)
+
+    def samples_to_build_on(self, target: Target) -> np.ndarray:
+        """The `samples`, or all the `earlier` years where the reference has too few."""
+        earlier = self.earlier(target)
+        return or_all_years(
+            in_reference(self.history, earlier, self.origins + target.lead), earlier
+        )
+
+    def earlier(self, target: Target) -> np.ndarray:
+        """(station, origin, year): a target in all earlier years, latest first.
 
         Its last lead is at most 12, so its origin knows them all.
         """

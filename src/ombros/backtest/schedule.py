@@ -1,4 +1,4 @@
-"""What is forecast when, and with whom."""
+"""When models are fitted, and to which groups of stations."""
 
 import enum
 from collections.abc import Sequence
@@ -7,15 +7,12 @@ from typing import Self
 
 import numpy as np
 
-from ombros import sphere
-from ombros.climate.drought_index import SCALES
+from ombros import months, sphere
 from ombros.history import History
-from ombros.targets import Season, Target
+from ombros.targets import Target
 
 FEWEST_YEARS = 5  # Of record, before anything is fitted.
 LONGEST_SILENCE = 12  # Months. A gauge that is silent for longer has closed.
-FEWEST_EARLIER_SEASONS = 10  # Before one is scored. With fewer, climatology is too easy to beat.
-TOTAL_MONTHS = 3
 _DECEMBER = 11
 
 Group = tuple[str, ...]
@@ -39,14 +36,12 @@ class Role(enum.IntEnum):
 
 @dataclass(frozen=True)
 class Plan:
-    """The targets of one walk, and its refits, which are a year apart.
+    """The models of one walk, and its refits, which are a year apart.
 
     Attributes
     ----------
     fitted
         The targets that have models of their own.
-    totals
-        The other targets, each made of fitted ones and of months already observed.
     yearly
         There is one case a year, from the refit's own month.
     refit_month, served
@@ -57,41 +52,27 @@ class Plan:
     """
 
     fitted: tuple[Target, ...]
-    totals: tuple[Target, ...] = ()
     yearly: bool = False
     refit_month: int = _DECEMBER
     served: int = 12
     largest_group: int = 16
 
     @classmethod
-    def of_months(cls, leads: int, *, drought: bool = False) -> Self:
-        """Single months, three-month totals and, for ``drought``, the rest of each SPI window."""
-        ends = range(1, leads + 1)
-        totals = {Target(lead, TOTAL_MONTHS) for lead in ends[: max(leads - TOTAL_MONTHS + 1, 0)]}
-        if drought:
-            totals |= {window(scale, end).remainder for scale in SCALES for end in ends}
-        longer = sorted((one for one in totals if one.length > 1), key=lambda t: (t.length, t.lead))
-        return cls(tuple(map(Target, ends)), tuple(longer))
+    def of_months(cls, leads: Sequence[int]) -> Self:
+        """The monthly model, at some leads."""
+        return cls(tuple(map(Target, leads)))
 
     @classmethod
-    def of_season(cls, season: Season, origin: int) -> Self:
-        """One season, from the origin's month of each year."""
-        target = season.after(origin)
-        return cls((target.remainder,), (target,), True, origin % 12, served=1, largest_group=64)
+    def of_totals(cls, totals: Sequence[Target], origin: int) -> Self:
+        """The season's model of some totals, from the origin's month of each year."""
+        return cls(tuple(totals), True, origin % 12, served=1, largest_group=64)
 
-    @property
-    def targets(self) -> tuple[Target, ...]:
-        return tuple(dict.fromkeys(self.fitted + self.totals))
-
-    @property
-    def remainders(self) -> tuple[Target, ...]:
-        """What is still to come of the targets, each once."""
-        return tuple(dict.fromkeys(target.remainder for target in self.targets))
-
-    @property
-    def earlier_years(self) -> int:
-        """The years that must come before a case that is scored."""
-        return FEWEST_EARLIER_SEASONS if self.yearly else FEWEST_YEARS
+    def parts(self, target: Target) -> list[int]:
+        """The positions of the `fitted` targets that add up to what is to come of a target."""
+        rest = target.remainder
+        if self.yearly:
+            return [self.fitted.index(rest)]
+        return [self.fitted.index(Target(lead)) for lead in rest.leads]
 
     def refit_for(self, origin: int) -> int:
         """The last refit that is not after an origin."""
@@ -101,17 +82,25 @@ class Plan:
         """The refits that serve a run of origins."""
         return range(self.refit_for(first_origin), last_origin + 1, 12)
 
-    def states(self, history: History) -> np.ndarray:
-        """The `State` of each (station, month), judged from the months up to it."""
+    def states(self, history: History, target: Target | None = None) -> np.ndarray:
+        """The `State` of each (station, month), judged from the months up to it.
+
+        The season's model needs enough whole years of the target itself. Without a target, a
+        station is ready if it could be for some target. So the groups, and therefore a target's
+        forecast, do not depend on which other targets a run has.
+        """
         known, month = np.isfinite(history.values), np.arange(history.values.shape[-1])
         last = np.maximum.accumulate(np.where(known, month, -LONGEST_SILENCE - 1), axis=-1)
         # A file of seasons is a training set, which may end years before the forecast.
         is_open = last >= 0 if history.season else month - last <= LONGEST_SILENCE
-        years = known.cumsum(axis=-1) / 12
-        if self.yearly:
-            target = self.fitted[0]
-            own_end = (month - self.refit_month - target.last_lead) % 12 == 0
-            years = (np.isfinite(history.totals(target.length)) & own_end).cumsum(axis=-1)
+        if not self.yearly:
+            years = known.cumsum(axis=-1) / 12
+        elif target is None:
+            years = _years_of_the_fullest_month(known)
+        else:
+            rest = target.remainder
+            ends_it = (month - self.refit_month - rest.last_lead) % 12 == 0
+            years = (np.isfinite(history.totals(rest.length)) & ends_it).cumsum(axis=-1)
         if_open = np.where(years >= FEWEST_YEARS, State.READY, State.SHORT)
         return np.where(is_open, if_open, State.CLOSED).astype(np.int8)
 
@@ -129,9 +118,10 @@ class Plan:
         return np.select([joins, needed], [Role.GROUPED, Role.ALONE], Role.NONE).astype(np.int8)
 
 
-def window(scale: int, last_lead: int) -> Target:
-    """The SPI window of some months that ends at a lead."""
-    return Target(last_lead - scale + 1, scale)
+def _years_of_the_fullest_month(known: np.ndarray) -> np.ndarray:
+    """(station, month): the most values that any one calendar month has had so far."""
+    so_far = np.nancumsum(months.by_year(known), axis=1).reshape(len(known), -1)
+    return np.maximum.accumulate(so_far[:, : known.shape[-1]], axis=-1)
 
 
 def form_groups(

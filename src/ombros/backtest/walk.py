@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -60,19 +61,29 @@ def walk(
     return {"forecasts": forecasts, "lacking": lacking, "importance": importance}
 
 
+class _Fit(NamedTuple):
+    """Components are fitted together if they share all of this."""
+
+    month: int
+    eemd: bool
+    only_model: str
+    all_years: bool
+    kept_for_years: bool
+
+
 def _fits(
     history: History, refits: Sequence[int], components: Sequence[Component], plan: Plan
-) -> dict[tuple[int, bool, str, bool], tuple[list[int], list[int]]]:
+) -> dict[_Fit, tuple[list[int], list[int]]]:
     """For each month and kind of fit: the positions of its components, and of its refits."""
     first = history.start + int(np.isfinite(history.values).any(axis=0).argmax())
-    fits: dict[tuple[int, bool, str, bool], tuple[set[int], set[int]]]
-    fits = defaultdict(lambda: (set(), set()))
+    fits: dict[_Fit, tuple[set[int], set[int]]] = defaultdict(lambda: (set(), set()))
     for index, refit in enumerate(refits):
         anchor = refit - refit // 12 % COSTLY_YEARS * 12
         settled = not plan.yearly and anchor - first >= 12 * _SETTLED_YEARS
         for number, component in enumerate(components):
             kept = settled and component.costly
-            key = (anchor if kept else refit, component.eemd, component.only_model, kept)
+            month = anchor if kept else refit
+            key = _Fit(month, component.eemd, component.only_model, component.all_years, kept)
             fits[key][0].add(number)
             fits[key][1].add(index)
     return {key: (sorted(numbers), sorted(indices)) for key, (numbers, indices) in fits.items()}

@@ -14,7 +14,7 @@ from ombros.forecasting.ridge import fit_ridge, most_promising
 from ombros.history import History
 from ombros.inputs.anomalies import Anomalies
 from ombros.inputs.monthly import monthly_rows
-from ombros.inputs.rows import Rows
+from ombros.inputs.rows import Rows, from_the_reference
 from ombros.inputs.sources import SOURCES, Modes, source_names
 from ombros.inputs.sources.modes import EEMD
 from ombros.inputs.yearly import yearly_rows
@@ -53,7 +53,7 @@ class Components:
         yearly: bool = False,
     ) -> None:
         self.components, self.targets, self.yearly = components, targets, yearly
-        self._source_names, self._only_model = source_names(past), components[0].only_model
+        self._source_names = source_names(past)
         past = self._restricted(past)
         fitted = [component for component in components if component.fit]
         self._sources = [kind(past) for kind in SOURCES] if fitted else []
@@ -75,7 +75,9 @@ class Components:
         }
 
     def _fitted(self, component: Component, index: int, past: History, training: Training) -> Any:
-        seed = derive_seed(training.seed, *past.stations, component.name, past.origin, index)
+        # Not by its position, or a target's forecast would depend on a run's other targets.
+        stream = 0 if self.yearly else self.targets[index].lead - 1
+        seed = derive_seed(training.seed, *past.stations, component.name, past.origin, stream)
         try:
             return component.fit and component.fit(
                 self.rows[index], self.linear[index], training, seed
@@ -98,7 +100,8 @@ class Components:
             missed = self.linear[index].lacking(rows)[:, served] if self.linear else 0
             for number, component in enumerate(self.components):
                 if component.fit:
-                    forecast = rows.expected(self._models[component.name, index].predict(rows))
+                    anomaly = self._models[component.name, index].predict(rows)
+                    forecast = rows.expected(from_the_reference(anomaly, rows.in_reference))
                     lacking[number, :, index] = missed
                 else:
                     forecast = getattr(rows, component.unfitted)
@@ -106,7 +109,7 @@ class Components:
         return Forecasts(values, lacking)
 
     def _restricted(self, history: History) -> History:
-        return history.with_one_model(self._only_model) if self._only_model else history
+        return self.components[0].restricted(history)
 
     def _screened(self, history: History, positions: np.ndarray) -> list[Rows]:
         """Monthly rows, with the signals that were chosen from the first rows ever asked for."""

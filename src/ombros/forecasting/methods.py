@@ -15,6 +15,7 @@ from ombros.errors import SettingsError
 from ombros.forecasting.cca import fit_cca
 from ombros.forecasting.learners import Lesson, Regression, Training
 from ombros.forecasting.linear import Linear
+from ombros.history import History
 from ombros.inputs.rows import Rows
 from ombros.models import MARS, MLP, RBF, SVR, M5Tree
 from ombros.optimize import OPTIMIZERS
@@ -54,6 +55,8 @@ class Component:
         It also gets the EEMD modes.
     only_model
         It gets only this one of the dynamical models.
+    all_years
+        Its climatology is that of all earlier years, whatever the run's reference.
     """
 
     name: str
@@ -65,6 +68,13 @@ class Component:
     budget: tuple[int, int] = NETWORK_BUDGET
     eemd: bool = False
     only_model: str = ""
+    all_years: bool = False
+
+    def restricted(self, history: History) -> History:
+        """The History as this component is to see it."""
+        if self.all_years:
+            return replace(history, reference=None)
+        return history.with_one_model(self.only_model) if self.only_model else history
 
 
 @dataclass(frozen=True)
@@ -158,6 +168,8 @@ COMPONENTS |= {
     one.name + EEMD_SUFFIX: replace(one, name=one.name + EEMD_SUFFIX, eemd=True) for one in _FITTED
 }
 _LEVEL = Component(LEVEL, unfitted="level")
+# A run with a reference must beat this too, or a trend since the reference would pass for skill.
+ALL_YEARS = replace(COMPONENTS[SMOOTH], name=f"{SMOOTH}: all years", all_years=True)
 
 METHODS = ("auto", CLIMATOLOGY, *(component.name for component in (*_BASELINES, *_FITTED)))
 COMPARED = ("auto", LINEAR, PERSISTENCE, *(component.name for component in _HYBRIDS))

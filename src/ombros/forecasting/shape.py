@@ -5,13 +5,14 @@ and end at zero. A *cell* is a station and the calendar month in which a total e
 borrows errors from those that resemble it. The constants were chosen with ``benchmarks/skill.py``.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 from scipy.special import ndtri
 
-from ombros import gaps, months
+from ombros import gaps
+from ombros.forecasting.dry_chance import share_of_zeros, with_chance_of_zero
 from ombros.gaps import filled, ratio
 from ombros.inputs.anomalies import Anomalies
 from ombros.scores.probabilistic import LEVELS, at
@@ -33,11 +34,13 @@ class Shape:
     Attributes
     ----------
     observed
-        (year) the totals that it was learned from.
+        (year) the totals of all years. It is learned from those that make the climatology.
     errors
         (level) what to add to the forecast, or for amounts to its square root.
     past
-        (level) the quantiles of ``observed``.
+        (level) the quantiles of those years.
+    zero_share
+        The share of those years that had nothing.
     normal, own_share
         (1) for amounts: the smoothed mean, and how far the rescaled ``past`` replaces ``errors``.
     """
@@ -45,6 +48,7 @@ class Shape:
     observed: np.ndarray
     errors: np.ndarray
     past: np.ndarray
+    zero_share: np.ndarray
     normal: np.ndarray
     own_share: np.ndarray
     amount: bool
@@ -52,10 +56,8 @@ class Shape:
     @classmethod
     def of(cls, seen: Anomalies, length: int) -> Self:
         """For the totals over ``length`` months of a History."""
-        history = seen.history
-        totals = history.values if history.season else gaps.running_total(seen.values, length)
-        yearly = months.by_year(totals).swapaxes(1, 2)
-        return cls.around(yearly, seen.usual_totals(length), seen.amount)
+        shape = cls.around(seen.usual_years(length), seen.usual_totals(length), seen.amount)
+        return replace(shape, observed=seen.yearly_totals(length))
 
     @classmethod
     def around(cls, observed: np.ndarray, normal: np.ndarray, amount: bool) -> Self:
@@ -75,7 +77,9 @@ class Shape:
         pooled = _pooled(errors, normal[..., 0] if amount else np.ones(normal.shape[:-1]))
         past = gaps.quantiles(observed, LEVELS)
         own_share = _own_share(observed, past, normal, pooled) if amount else np.zeros(normal.shape)
-        return cls(observed, width * pooled, past, normal, own_share, amount)
+        return cls(
+            observed, width * pooled, past, share_of_zeros(observed), normal, own_share, amount
+        )
 
     def on_scale(self, values: np.ndarray) -> np.ndarray:
         """Values as errors are measured."""
@@ -96,9 +100,22 @@ class Shape:
             return forecast[..., None] + errors
         past, own = self.past[:, cell], self.own_share[:, cell]
         shifted = np.maximum(np.sqrt(forecast)[..., None] + errors, 0) ** 2 * (past != 0)
-        factor = ratio(forecast[..., None], self.normal[:, cell], 1)
-        rescaled = filled(past) * np.clip(factor, 1 / _MOST_RESCALING, _MOST_RESCALING)
-        return own * rescaled + (1 - own) * shifted
+        rescaled = filled(past) * self._times_the_normal(forecast, month)[..., None]
+        return with_chance_of_zero(
+            own * rescaled + (1 - own) * shifted,
+            self.zero_share[:, cell],
+            self.chance_of_zero(forecast, month),
+        )
+
+    def chance_of_zero(self, forecast: np.ndarray, month: np.ndarray) -> np.ndarray:
+        """(station, case) chances of nothing. The arguments are those of `quantiles`."""
+        if not self.amount:
+            return np.full(forecast.shape, np.nan)
+        return self.zero_share[:, month % 12] ** self._times_the_normal(forecast, month)
+
+    def _times_the_normal(self, forecast: np.ndarray, month: np.ndarray) -> np.ndarray:
+        factor = ratio(forecast, self.normal[:, month % 12, 0], 1)
+        return np.clip(factor, 1 / _MOST_RESCALING, _MOST_RESCALING)
 
 
 def _own_share(

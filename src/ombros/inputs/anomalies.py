@@ -15,6 +15,7 @@ from ombros import gaps, months
 from ombros.gaps import filled, ratio
 from ombros.history import History
 from ombros.inputs.cycle import FEWEST_YEARS, MEAN_DAYS, running_cycle, without_spikes
+from ombros.reference import or_all_years
 
 # The share of a departure from normal that is expected to last, by its half-life in months.
 LEVEL_TRUST = {12: 0.15, 84: 0.42}
@@ -35,6 +36,17 @@ def recent(anomalies: np.ndarray, count: int) -> np.ndarray:
     return lfilter(np.full(count, count**-0.5), [1.0], anomalies) if count > 1 else anomalies
 
 
+def _reference_years(history: History) -> np.ndarray | None:
+    """(2, whole years known): the positions at which the reference's years start and stop."""
+    if history.reference is None:
+        return None
+    first_year = history.start // 12
+    latest_years = range(first_year - 1, history.origin // 12 + 1)
+    periods = [history.reference.years(latest) for latest in latest_years]
+    ends = np.array([(period.start, period.stop) for period in periods])
+    return np.maximum(ends.T - first_year, 0)
+
+
 class Anomalies:
     """The cycle, departures and level of a History. Arrays are (station, month) unless stated."""
 
@@ -42,7 +54,12 @@ class Anomalies:
         self.history, self.variable = history, history.variable
         self.amount = history.variable.is_amount
         self.values = without_spikes(history.values) if self.amount else history.values
-        self.cycle = running_cycle(self.values, amount=self.amount, summed=self.variable.is_summed)
+        self.cycle = running_cycle(
+            self.values,
+            amount=self.amount,
+            summed=self.variable.is_summed,
+            counted=_reference_years(history),
+        )
         self.limit = RAIN_LIMIT if history.variable.is_rain else OTHER_LIMIT
 
     @cached_property
@@ -125,8 +142,22 @@ class Anomalies:
             self.carried(self.values - self.cycle.normal[:, (month + 1) // 12, month % 12])
         )
 
+    def yearly_totals(self, length: int) -> np.ndarray:
+        """(station, 12, year): the totals that end in each calendar month."""
+        history = self.history
+        totals = history.values if history.season else gaps.running_total(self.values, length)
+        return months.by_year(totals).swapaxes(1, 2)
+
+    def usual_years(self, length: int) -> np.ndarray:
+        """The `yearly_totals` that make the climatology, with gaps for the others."""
+        every_year = self.yearly_totals(length)
+        if self.history.reference is None:
+            return every_year
+        counts = months.by_year(self.history.in_reference(length)).T == 1
+        return or_all_years(np.where(counts, every_year, np.nan), every_year)
+
     def usual_totals(self, length: int) -> np.ndarray:
         """(station, 12): the latest normal of the totals that end in each calendar month."""
         if self.history.season:
-            return gaps.mean(months.by_year(self.history.values), axis=1)
+            return gaps.mean(self.usual_years(length))
         return np.sum([np.roll(self.cycle.normal[:, -1], i, axis=-1) for i in range(length)], 0)

@@ -6,6 +6,7 @@ import numpy as np
 
 from ombros import months
 from ombros.gaps import filled, ratio
+from ombros.reference import FEWEST_TO_BUILD_ON
 
 # The power expected of each harmonic, in units of its sampling noise, before seeing a record.
 _HARMONIC_PRIOR = np.array([30, 8, 2, 0.6, 0.3, 0.2])
@@ -42,11 +43,29 @@ def _before_each_year(yearly: np.ndarray) -> np.ndarray:
     return np.concatenate([np.zeros_like(yearly[:, :1]), yearly.cumsum(axis=1)], axis=1)
 
 
+def _moments(yearly: np.ndarray, counted: np.ndarray | None) -> list[np.ndarray]:
+    """The count, sum and sum of squares of each calendar month, after each whole year."""
+    powers = [np.isfinite(yearly).astype(float), filled(yearly), filled(yearly) ** 2]
+    of_all_years = [_before_each_year(power) for power in powers]
+    if counted is None:
+        return of_all_years
+    # Running sums, so that later years cannot change an earlier sum even by rounding.
+    of_counted = [sums[:, counted[1]] - sums[:, counted[0]] for sums in of_all_years]
+    enough = of_counted[0] >= FEWEST_TO_BUILD_ON
+    return [np.where(enough, *sums) for sums in zip(of_counted, of_all_years, strict=True)]
+
+
 def _with_neighbours(monthly: np.ndarray) -> np.ndarray:
     return 2 * monthly + np.roll(monthly, 1, axis=-1) + np.roll(monthly, -1, axis=-1)
 
 
-def running_cycle(series: np.ndarray, *, amount: bool = False, summed: bool = False) -> Cycle:
+def running_cycle(
+    series: np.ndarray,
+    *,
+    amount: bool = False,
+    summed: bool = False,
+    counted: np.ndarray | None = None,
+) -> Cycle:
     """The cycle of (series, month) values that start in a January, after each whole year.
 
     The normal is each calendar month's mean, smoothed. The variance is pooled over the month and
@@ -59,12 +78,13 @@ def running_cycle(series: np.ndarray, *, amount: bool = False, summed: bool = Fa
     summed
         Each value is a total over its month's days. It is smoothed as a daily rate, because a
         short February is not noise.
+    counted
+        (2, whole years known): where the years that count start and stop, as in a slice. By
+        default all the known years count.
     """
-    yearly = months.by_year(series)
-    years = _before_each_year(np.isfinite(yearly).astype(float))
-    total = _before_each_year(filled(yearly))
+    years, total, sum_of_squares = _moments(months.by_year(series), counted)
     mean = ratio(total, years, 0)
-    squares = _before_each_year(filled(yearly) ** 2) - total * mean
+    squares = sum_of_squares - total * mean
     squares[squares <= 1e-12 * total * mean] = 0  # Rounding must not make a constant vary.
     own = ratio(squares, years - 1, 0)
     pooled = ratio(_with_neighbours(squares), _with_neighbours(np.maximum(years - 1, 0)), 0)

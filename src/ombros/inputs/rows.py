@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ombros import gaps
 from ombros.gaps import filled, ratio
 from ombros.inputs.sources import Signal
 
@@ -13,6 +14,16 @@ from ombros.inputs.sources import Signal
 _WAVES = ("", " × sin", " × cos", " × sin 2", " × cos 2")
 _WAVE_PRIOR = np.array([0, 1, 1, 0.5, 0.5])
 _LEAST_SHARE_OF_NORMAL = 0.2  # A linear model can go below zero; expected rain cannot.
+
+
+def from_the_reference(anomaly: np.ndarray, in_reference: np.ndarray | None) -> np.ndarray:
+    """(station, year) departures from all years, as departures from the reference's years.
+
+    A season's model learns from all years. What it makes of the reference's is in the normal.
+    """
+    if in_reference is None:
+        return anomaly
+    return anomaly - filled(gaps.mean(np.where(in_reference, anomaly, np.nan)))[:, None]
 
 
 @dataclass(frozen=True)
@@ -59,6 +70,8 @@ class Rows:
         The series is never negative.
     root
         The mean square root of the totals, if ``target`` and ``scale`` are in square roots.
+    in_reference
+        For one row a year, if a reference period makes the normal: whether each row is in it.
     """
 
     signals: Sequence[Signal]
@@ -72,6 +85,7 @@ class Rows:
     limit: float
     amount: bool
     root: np.ndarray | None = None
+    in_reference: np.ndarray | None = None
 
     @cached_property
     def columns(self) -> Columns:

@@ -11,12 +11,15 @@ import numpy as np
 
 from ombros import gaps
 from ombros.gaps import filled, ratio
+from ombros.history import History
 from ombros.inputs.anomalies import LEVEL_NEIGHBOURS, Anomalies, fading_sum
-from ombros.inputs.rows import Rows
+from ombros.inputs.rows import Rows, from_the_reference
 from ombros.inputs.sources import Source
 from ombros.inputs.sources.dynamical import standardised
+from ombros.reference import or_all_years
 from ombros.targets import Target
 
+_FEWEST_YEARS = 5  # A total needs as many to be standardised.
 _LIMIT = 3.0  # Standard deviations, of a signal. A record ocean year is no surer than a strong one.
 # For records of seasons alone. One total a year shows less of a slow level than twelve months do.
 _LEVEL_TRUST, _LEVEL_HALF_LIFE_YEARS = 0.3, 7
@@ -32,6 +35,9 @@ def yearly_rows(
 
 def _rows(seen: Anomalies, sources: Sequence[Source], target: Target, origins: np.ndarray) -> Rows:
     totals = gaps.shifted(seen.history.totals(target.length), -target.last_lead)[:, origins]
+    # A station is in its group for any target, but teaches nothing of one that it has hardly seen.
+    totals[np.isfinite(totals).sum(axis=1) < _FEWEST_YEARS] = np.nan
+    in_reference = _in_reference(seen.history, target, origins, totals)
     values = np.sqrt(np.maximum(totals, 0)) if seen.amount else totals
     centre = gaps.mean(values)[:, None]
     scale = np.sqrt(gaps.mean((values - centre) ** 2))[:, None]
@@ -47,7 +53,7 @@ def _rows(seen: Anomalies, sources: Sequence[Source], target: Target, origins: n
         for signal in source.yearly(seen, target, origins)
     ]
     if seen.history.season:
-        drift = _drift(anomaly)
+        drift = _drift(from_the_reference(anomaly, in_reference))
     else:  # A share s of the normal moves its square root by s / 2.
         shift = seen.shift[:, origins] * (centre / 2 if seen.amount else target.length)
         drift = filled(ratio(shift, scale, 0)) * np.sqrt(min(_LEVEL_MONTHS / target.length, 1))
@@ -63,8 +69,20 @@ def _rows(seen: Anomalies, sources: Sequence[Source], target: Target, origins: n
         limit=seen.limit,
         amount=seen.amount,
         root=centre if seen.amount else None,
+        in_reference=in_reference,
     )
     return replace(rows, level=rows.expected(drift))
+
+
+def _in_reference(
+    history: History, target: Target, origins: np.ndarray, totals: np.ndarray
+) -> np.ndarray | None:
+    """(station, origin): whether each row's total is among those of the reference's normal."""
+    if history.reference is None:
+        return None
+    year = (history.start + origins + target.lead) // 12
+    in_period = np.where(history.reference.holds(year, year[-1] - 1), totals, np.nan)
+    return np.isfinite(or_all_years(in_period, totals))
 
 
 def _drift(anomaly: np.ndarray) -> np.ndarray:

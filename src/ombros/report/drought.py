@@ -113,7 +113,7 @@ def section(judge: Judge, addresses: Sequence[str]) -> Section | None:
     issued = judge.issued
     if not issued.scales:
         return None
-    is_open = issued.array("state") > STATES.index("closed")
+    is_open = issued.array("state")[:, 0] > STATES.index("closed")
     notes = spi(issued, "spi_note", SCALE)[:, 0]
     untold = Counter(_note(code) for code in notes[is_open & judge.members & ~_can_tell(issued)])
     text = [sentence(judge)]

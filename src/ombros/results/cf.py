@@ -38,6 +38,8 @@ COORDINATES: dict[str, dict[str, str]] = {
     "valid_time": {"standard_name": "time", "long_name": "first day of the target"},
     "lead": {"long_name": "months from the origin to the target's first"},
     "length": {"long_name": "months in the target"},
+    "test_from": {"long_name": "first month in which a scored target may begin"},
+    "reference": {"long_name": "years of the climatology, or empty for all earlier years"},
     "level": {"long_name": "probability of not being exceeded"},
     "quarter": {"long_name": "time of year of the targets scored"},
     "component": {"long_name": "component of the blend"},

@@ -325,8 +325,7 @@ class Outlook:
     @property
     def tested(self) -> np.ndarray:
         """(origin,) whether the target is in the period that is scored, and over."""
-        attrs = self.issued.run.dataset.attrs
-        first = months.parse(attrs["season_test_from" if self.is_season else "test_from"])
+        first = months.parse(self.data["test_from"].values[self.index])
         last = self.past_months + self.target.length - 1
         return (last >= first) & (last <= self.issued.origin)
 

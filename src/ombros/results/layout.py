@@ -6,21 +6,26 @@ There are three groups of outlooks, which share their variables:
 Group      Targets                                      Their dimension     Origins
 ========== ============================================ =================== ==================
 ``months`` Each single month. It is the file's root     ``lead``            Every month
-``totals`` Three-month totals, and the rest of each SPI ``total``           Every month
-``season`` The one of ``--season``                      ``total``, of one   The same each year
+``totals`` Three-month totals, and the rest of each SPI ``total``           The same each year
+``season`` Those of ``--season``, in their order        ``total``           The same each year
 ========== ============================================ =================== ==================
 
-Along ``total`` run the coordinates ``lead`` and ``length``. The last origin is the outlook that was
+Along ``total`` run the coordinates ``lead`` and ``length``. Each target also has ``test_from``, the
+month in which its scoring starts, and ``reference``, the years of its climatology or "" for all. A
+target has the same forecast in every group that holds it. The last origin is the outlook that was
 issued, and the others are its hindcasts. ``quarter`` is "all" and, for months only, the four
 seasons. Records of one season a year have no monthly arrays.
 """
 
 from dataclasses import dataclass
 
+from ombros.backtest import agenda
 from ombros.scores.bootstrap import VERDICTS
+from ombros.verification.advice import ADVICE, REASONS
+from ombros.verification.outlook import LEANS
 from ombros.verification.verdict import WITHHELD
 
-MONTHS, TOTALS, SEASON = "months", "totals", "season"
+MONTHS, TOTALS, SEASON = agenda.MONTHS, agenda.TOTALS, agenda.SEASON
 TARGET = "target"  # Stands for the group's own dimension, "lead" or "total".
 OF_VARIABLE = "variable"  # Stands for the units of what is forecast.
 
@@ -83,18 +88,26 @@ OUTLOOKS = {
     "quantiles": Array((*_ISSUED, "level"), "quantiles of the forecast", OF_VARIABLE),
     "p_below": Array(_ISSUED, "chance of the lowest third"),
     "p_above": Array(_ISSUED, "chance of the highest third"),
-    "normal": Array(_PAST, "mean of the same months in earlier years", OF_VARIABLE),
+    "p_zero": Array(_ISSUED, "chance of nothing"),
+    "normal": Array(_PAST, "mean of the same months in the reference years", OF_VARIABLE),
     "lower": Array(_PAST, "upper limit of the lowest third", OF_VARIABLE),
     "upper": Array(_PAST, "lower limit of the highest third", OF_VARIABLE),
     "observed": Array(_PAST, "observed value", OF_VARIABLE),
-    "state": Array(("origin",), "whether the station could be forecast", flags=STATES),
+    "state": Array(_PAST, "whether the station could be forecast", flags=STATES),
     # The rest describe the issued outlook alone.
     "climatology": Array((TARGET, "level"), "quantiles of plain climatology", OF_VARIABLE),
     "climatology_mean": Array((TARGET,), "expected value of plain climatology", OF_VARIABLE),
     "smooth": Array((TARGET, "level"), "quantiles of smoothed climatology", OF_VARIABLE),
     "usual_below": Array((TARGET,), "smoothed climatology's chance of the lowest third"),
     "usual_above": Array((TARGET,), "smoothed climatology's chance of the highest third"),
+    "usual_zero": Array((TARGET,), "smoothed climatology's chance of nothing"),
+    "usual_q10": Array((TARGET,), "lower end of the usual 80% range", OF_VARIABLE),
+    "usual_q90": Array((TARGET,), "upper end of the usual 80% range", OF_VARIABLE),
+    "estimated": Array((TARGET,), "months of the target that are over but were estimated"),
     "fallen": Array((TARGET,), "part of the target that is observed already", OF_VARIABLE),
+    "advice": Array(_LATEST, "whether to use the odds", flags=ADVICE),
+    "advice_reason": Array(_LATEST, "what the advice rests on", flags=REASONS),
+    "lean": Array(_LATEST, "the third that the odds lean to", flags=LEANS),
     "verdict": Array(_LATEST, "verdict on the issued outlook", flags=VERDICTS),
     "withheld": Array(_LATEST, "why a verdict of better is withheld", flags=WITHHELD),
     "crpss_near": Array(_LATEST, "CRPSS in the three calendar months around the target"),
@@ -125,7 +138,14 @@ STATIONS = {
     "spi_bss_low": Array(_SPI, "Brier skill for drought, lower 90% bound"),
     "spi_bss_high": Array(_SPI, "Brier skill for drought, upper 90% bound"),
     "spi_verdict": Array(_SPI, "verdict on the drought outlook", flags=VERDICTS),
+    "spi_advice": Array(_SPI, "whether to use the odds of drought", flags=ADVICE),
     "spi_note": Array(_SPI, "what limits the SPI", flags=SPI_NOTES),
 }
 
-ARRAYS = OUTLOOKS | STATIONS
+# In a run with a reference period only.
+REFERENCE_SCORES = {
+    f"crpss_all_years{end}": Array(_SCORED, f"CRPSS against all years' smoothed climatology{bound}")
+    for end, bound in _ENDS.items()
+}
+
+ARRAYS = OUTLOOKS | STATIONS | REFERENCE_SCORES

@@ -11,7 +11,7 @@ import xarray as xr
 from ombros import months
 from ombros.errors import SettingsError
 from ombros.results import tables
-from ombros.results.layout import MONTHS, OUTLOOKS, SEASON, TOTALS
+from ombros.results.layout import MONTHS, OUTLOOKS, REFERENCE_SCORES, SEASON, TOTALS
 from ombros.results.store import TRACES
 from ombros.settings import Settings
 from ombros.targets import Season, Target
@@ -122,17 +122,22 @@ class Results:
 
     @property
     def headline(self) -> Target:
-        """What the run leads with: its season, or else the next month."""
+        """What the run leads with: its first season, or else the next month."""
+        return self.seasons[0].after(self.origin) if self.seasons else Target(1)
+
+    @property
+    def seasons(self) -> tuple[Season, ...]:
+        """The seasons that were forecast, in the order asked."""
         if SEASON not in self.groups:
-            return Target(1)
-        return Target(*(int(self.groups[SEASON][name].item()) for name in ("lead", "length")))
+            return ()
+        leads, lengths = (self.groups[SEASON][name].values.tolist() for name in ("lead", "length"))
+        firsts = [(self.origin + lead) % 12 for lead in leads]
+        return tuple(map(Season, firsts, lengths))
 
     @property
     def season(self) -> Season | None:
-        """The season that was forecast, if any."""
-        if SEASON not in self.groups:
-            return None
-        return Season((self.origin + self.headline.lead) % 12, self.headline.length)
+        """The first of the `seasons`, if any."""
+        return self.seasons[0] if self.seasons else None
 
     @cached_property
     def method(self) -> str:
@@ -145,7 +150,7 @@ class Results:
         if len(rivals) == 1:
             return rivals[0]
         network = self.rows("season_network" if self.season else "network", season="all")
-        first = network[network["lead"] == network["lead"].min()].set_index("method")
+        first = network.drop_duplicates("method").set_index("method")  # The headline's rows.
         return str(first["crpss"].reindex(rivals).fillna(-np.inf).idxmax())
 
     @property
@@ -176,15 +181,14 @@ class Results:
         return lead
 
     def outlook(self, target: Target, group: str | None = None) -> xr.Dataset:
-        """The outlooks and scores of one month, one total or the season.
+        """The outlooks and scores of one month, one total or one season.
 
         Parameters
         ----------
         target
             Its months, counted from the origin.
         group
-            Where to look. By default the season answers for its own months, though ``months`` or
-            ``totals`` may hold them too.
+            Where to look, if several hold it. Its forecast is the same in each.
         """
         for name in (group,) if group else (SEASON, MONTHS, TOTALS):
             if (data := self.groups.get(name)) is None:
@@ -192,7 +196,7 @@ class Results:
             lead = data["lead"]
             length = data["length"].values if "length" in data.coords else 1
             for index in np.flatnonzero((lead.values == target.lead) & (length == target.length)):
-                own = data[[array for array in OUTLOOKS if array in data]]
+                own = data[[array for array in OUTLOOKS | REFERENCE_SCORES if array in data]]
                 return own.isel({lead.dims[0]: index}).assign_coords(length=target.length)
         if target.length == 1:
             self.checked_lead(target.lead)
@@ -238,7 +242,7 @@ class Results:
         return [*super().__dir__(), *self.table_names]
 
     def exceeding(self, amount: float, *more: float) -> pd.DataFrame:
-        """The chance of more than each amount, beside climatology's; in the season first."""
+        """The chance of more than each amount, beside climatology's; in the seasons first."""
         if not self._leading:
             raise SettingsError("Only a forecast or a comparison gives the chance of an amount.")
         groups = (self.groups[name] for name in self._leading)

@@ -13,7 +13,7 @@ import pandas as pd
 import xarray as xr
 from xarray.core.indexing import IndexingSupport, LazilyIndexedArray, explicit_indexing_adapter
 
-from ombros import disk, months
+from ombros import disk, gaps, months
 from ombros.errors import RecordError
 from ombros.results import cf, migration, stored_tables
 from ombros.results.layout import ARRAYS, MONTHS, OF_VARIABLE, SEASON, TARGET, TOTALS
@@ -107,7 +107,8 @@ def fill(path: Path, pieces: Iterable[Piece]) -> None:
     Parameters
     ----------
     pieces
-        Each is sorted rows, and their arrays by ``"group/variable"``, with stations first.
+        Each is sorted rows, and their arrays by ``"group/variable"``, with stations first. Two
+        pieces may give the same rows: a NaN then leaves the earlier value.
     """
     with netCDF4.Dataset(path, "a") as file:
         gathered = _stream(file, pieces)
@@ -122,17 +123,22 @@ def _stream(
     """Write the large arrays as their pieces come, and give the small ones whole."""
     stored: dict[str, netCDF4.Variable] = {}
     gathered: dict[str, np.ndarray] = {}
+    written: dict[str, np.ndarray] = {}
     for rows, arrays in pieces:
         for key, values in arrays.items():
             if key not in stored:
                 stored[key] = _declare(file, key)
+                written[key] = np.zeros(len(stored[key]), bool)
                 if 4 * stored[key].size <= _GATHERED_BYTES:
                     gathered[key] = np.full(stored[key].shape, np.nan, np.float32)
             if values.shape != (len(rows), *stored[key].shape[1:]):
                 raise ValueError(f"{key} is {values.shape}, on {stored[key].dimensions}")
             if key in gathered:
-                gathered[key][rows] = values
+                gathered[key][rows] = gaps.filled(values, gathered[key][rows])
                 continue
+            if written[key][rows].any():
+                values = gaps.filled(values, stored[key][rows])
+            written[key][rows] = True
             for run in np.split(np.arange(len(rows)), np.flatnonzero(np.diff(rows) != 1) + 1):
                 _put(stored[key], slice(rows[run[0]], rows[run[-1]] + 1), values[run])
     return [(stored[key], values) for key, values in gathered.items()]

@@ -11,7 +11,7 @@ import xarray as xr
 
 from ombros import gaps, months
 from ombros.results import progress
-from ombros.results.layout import ARRAYS, SCORES, STATES
+from ombros.results.layout import ARRAYS, REFERENCE_SCORES, SCORES, STATES
 from ombros.scores.probabilistic import EVEN, LEVELS, chance_below
 
 QUANTILES = tuple(f"q{round(100 * level):02d}" for level in LEVELS[EVEN])
@@ -22,6 +22,7 @@ _CLOSED, _SHORT, _READY = range(len(STATES))
 _FIRST_SCORES = "n mae rmse nse pbias rsr r2 msss crpss crpss_low crpss_high rpss cover80".split()
 _TOTALS_SCORES = "n msss crpss crpss_low crpss_high cover80".split()
 _OF_THE_ISSUE = "verdict withheld lower upper usual_below usual_above".split()
+_FOR_DECISIONS = "lat lon p_zero usual_q10 usual_q90 advice advice_reason lean".split()
 _SPI_CHANCES = "p_drought p_very_wet p_drought_climatology p_very_wet_climatology".split()
 Columns = dict[str, np.ndarray]
 
@@ -59,8 +60,18 @@ class _Rows:
         return self.table(named, kept & (~short | (method == method[0])))
 
     def reference(self) -> np.ndarray:
-        period = self.data.attrs["reference"] or ALL_YEARS
-        return self.spread(xr.Variable((), np.array(period, object)))
+        periods = self["reference"].astype(object)
+        return np.where(periods == "", ALL_YEARS, periods)
+
+    def for_decisions(self) -> Columns:
+        """The unit and place of an outlook, what is usual there, and what to do about it."""
+        unit = xr.Variable((), np.array(self.data.attrs["variable_units"], object))
+        return {"unit": self.spread(unit)} | self.columns(_FOR_DECISIONS)
+
+    def when(self) -> Columns:
+        """The lead of each row's target and, if it can be several months, its length."""
+        names = ["lead", "length"] if "length" in self.data.coords else ["lead"]
+        return {name: self[name].astype(int) for name in names}
 
 
 def words(codes: np.ndarray, name: str) -> np.ndarray:
@@ -110,7 +121,7 @@ def forecast(data: xr.Dataset) -> pd.DataFrame:
     """The issued outlook of each month."""
     rows = _issued(data)
     columns = _distribution(rows) | rows.columns(_OF_THE_ISSUE) | {"reference": rows.reference()}
-    return rows.outlook_table(columns, np.isfinite(columns["mean"]))
+    return rows.outlook_table(columns | rows.for_decisions(), np.isfinite(columns["mean"]))
 
 
 def three_months(data: xr.Dataset) -> pd.DataFrame:
@@ -123,7 +134,9 @@ def seasonal(data: xr.Dataset) -> pd.DataFrame:
     rows = _issued(data)
     columns = _distribution(rows) | rows.columns([*_TOTALS_SCORES, *_OF_THE_ISSUE])
     columns |= {"n": gaps.filled(rows["n"]).astype(int), "reference": rows.reference()}
-    return rows.outlook_table(columns | _progress(rows), np.isfinite(columns["mean"]))
+    columns |= _progress(rows) | rows.for_decisions()
+    columns |= {"estimated": gaps.filled(rows["estimated"]).astype(int)}
+    return rows.outlook_table(columns, np.isfinite(columns["mean"]))
 
 
 def _progress(rows: _Rows) -> Columns:
@@ -143,14 +156,15 @@ def hindcast(data: xr.Dataset) -> pd.DataFrame:
     """Each past outlook of the test period, with what was then observed."""
     rows = _Rows(data, "station", "method", "origin", _target_dim(data))
     columns = _distribution(rows) | rows.columns(["observed", "lower", "upper"])
-    first = rows["origin"] + rows["lead"]
-    last, test_from = first, data.attrs["test_from"]
+    first = last = rows["origin"] + rows["lead"]
     if "length" in data.coords:
-        last, test_from = first + rows["length"] - 1, data.attrs["season_test_from"]
+        last = first + rows["length"] - 1
         observed, *limits = (columns.pop(name) for name in ("observed", "lower", "upper"))
         columns |= {"observed": observed, "category": category(observed, *limits)}
         columns |= dict(zip(("lower", "upper"), limits, strict=True))
-    tested = (first >= months.parse(test_from)) & (last <= months.parse(data.attrs["last_month"]))
+    columns |= rows.columns(["p_zero"])
+    test_from = xr.Variable(_target_dim(data), list(map(months.parse, data["test_from"].values)))
+    tested = (first >= rows.spread(test_from)) & (last <= months.parse(data.attrs["last_month"]))
     return rows.outlook_table(columns, np.isfinite(columns["mean"]) & tested)
 
 
@@ -171,6 +185,7 @@ def scores_by_season(data: xr.Dataset) -> pd.DataFrame:
     columns |= {"lead": rows["lead"].astype(int), "season": rows["quarter"]}
     columns |= rows.columns(_FIRST_SCORES) | {"verdict": words(rows["hindcast_verdict"], "verdict")}
     columns |= rows.columns(name for name in SCORES if name != "hindcast_verdict")
+    columns |= rows.columns(name for name in REFERENCE_SCORES if name in data) | rows.when()
     return rows.table(columns, np.isfinite(columns["n"])).astype({"n": int})
 
 
@@ -181,7 +196,7 @@ def scores(data: xr.Dataset) -> pd.DataFrame:
 
 def drought(data: xr.Dataset) -> pd.DataFrame:
     """The SPI at the origin, and its outlook."""
-    rows = _Rows(data.isel(origin=-1), "station", "method", "scale", "step")
+    rows = _Rows(data.isel(origin=-1, lead=0), "station", "method", "scale", "step")
     origin, lead = rows["origin"], rows["step"].astype(int)
     columns = rows.columns(["station", "method"])
     columns |= {"origin": _labels(origin), "target": _labels(origin + lead)}
@@ -189,7 +204,8 @@ def drought(data: xr.Dataset) -> pd.DataFrame:
     columns |= rows.columns(["spi", "spi_q10", "spi_q90", *_SPI_CHANCES])
     judged = rows.columns(f"spi_{name}" for name in "n bss bss_low bss_high verdict note".split())
     columns |= {name.removeprefix("spi_"): values for name, values in judged.items()}
-    return rows.outlook_table(columns | {"reference": rows.reference()}, rows["state"] > _CLOSED)
+    columns |= {"reference": rows.reference(), "advice": words(rows["spi_advice"], "advice")}
+    return rows.outlook_table(columns, rows["state"] > _CLOSED)
 
 
 def weights(data: xr.Dataset) -> pd.DataFrame:
@@ -197,7 +213,7 @@ def weights(data: xr.Dataset) -> pd.DataFrame:
     by_name = data[["weights"]].sortby("method")
     rows = _Rows(by_name, "station", "method", _target_dim(data), "component")
     columns = rows.columns(["station", "method"]) | {"lead": rows["lead"].astype(int)}
-    columns |= {"member": rows["component"], "weight": rows["weights"]}
+    columns |= {"member": rows["component"], "weight": rows["weights"]} | rows.when()
     return rows.table(columns, np.isfinite(columns["weight"]))
 
 
@@ -205,13 +221,13 @@ def inputs(data: xr.Dataset) -> pd.DataFrame:
     """The share of each source of inputs in the fitted linear signal."""
     rows = _Rows(data, "station", _target_dim(data), "source")
     columns = {"station": rows["station"], "lead": rows["lead"].astype(int)}
-    columns |= {"input": rows["source"], "share": rows["importance"]}
+    columns |= {"input": rows["source"], "share": rows["importance"]} | rows.when()
     return rows.table(columns, columns["share"] > 0)
 
 
 def spells(data: xr.Dataset) -> pd.DataFrame:
     """What each station's Markov chain says of the next month."""
-    rows = _Rows(data.isel(origin=-1), "station")
+    rows = _Rows(data.isel(origin=-1, lead=0), "station")
     columns = rows.columns(["station", "wet_now", "p_wet_next"])
     columns |= {"p_dry_next": 1 - rows["p_wet_next"], "steady_wet": rows["steady_wet"]}
     return rows.table(columns, rows["state"] == _READY)
@@ -231,15 +247,25 @@ def exceedance(*groups: xr.Dataset, amounts: Sequence[float]) -> pd.DataFrame:
             keys["target"] = np.add(start, "/") + end
         for amount in amounts:
             columns = keys | {"lead": lead, "amount": np.full(len(lead), float(amount))}
-            for name, array in (("p_exceed", "quantiles"), ("p_exceed_climatology", CLIMATOLOGY)):
-                quantiles = rows.data.variables[array]
-                chance = 1 - chance_below(quantiles.values, amount)
-                columns[name] = rows.spread(xr.Variable(quantiles.dims[:-1], chance))
+            columns["p_exceed"] = _chance_above(rows, amount, "quantiles", "p_zero")
+            columns["p_exceed_climatology"] = _chance_above(rows, amount, CLIMATOLOGY, "usual_zero")
             columns |= {"start": start, "end": end}
             parts.append(rows.outlook_table(columns, np.isfinite(rows["mean"])))
     table = pd.concat(parts)
     position = groups[0].indexes["station"].get_indexer(table["station"])
     return table.iloc[position.argsort(kind="stable")].reset_index(drop=True)
+
+
+def _chance_above(rows: _Rows, amount: float, quantiles: str, chance_of_zero: str) -> np.ndarray:
+    """Quantiles give the chance of nothing only to the nearest level, so the stored one is used."""
+    levels = rows.data.variables[quantiles]
+    at_most = rows.spread(xr.Variable(levels.dims[:-1], chance_below(levels.values, amount)))
+    zero = rows[chance_of_zero]
+    if amount == 0:
+        at_most = gaps.filled(zero, at_most)
+    elif amount > 0:
+        at_most = np.maximum(at_most, gaps.filled(zero))
+    return 1 - at_most
 
 
 def traces(data: xr.Dataset) -> pd.DataFrame:

@@ -25,7 +25,7 @@ from ombros.studies.jobs import Jobs, Tables
 from ombros.workflows.engine import Engine
 from ombros.workflows.network import Network
 from ombros.workflows.provenance import station_frame
-from ombros.workflows.scoring import scoring_of
+from ombros.workflows.scoring import Scoring
 
 _FEWEST_YEARS = 8
 _BUDGET = ("population", "iterations")
@@ -48,7 +48,7 @@ def _validation_error(
     )
     known = np.flatnonzero(np.isfinite(history.values).any(axis=0))
     held_out = history.values[:, known[validation_start(len(known))] :]
-    plan = replace(Plan.of_months(1), served=held_out.shape[-1])
+    plan = replace(Plan.of_months([1]), served=held_out.shape[-1])
     refit = history.origin - plan.served
     walked = walk(history, [refit], [replace(component, costly=False)], plan, training)
     return float(rmse(walked["forecasts"].ravel(), held_out.ravel()))
@@ -65,7 +65,7 @@ def write_tuning(
         raise SettingsError(
             f"'{method}' has no optimiser to tune. Name a hybrid, such as --method mlp-pso."
         )
-    through = scoring_of(network, Plan.of_months(1), settings).first_target - 1
+    through = Scoring(network, settings).first_month() - 1
     history = _tuning_history(network, through)
     evaluate = partial(_validation_error, history, component, Training.of(settings))
     tuned, tables = _search(evaluate, component, settings, Jobs(engine, work).mapper("Tuning"))
@@ -99,7 +99,7 @@ def _search(
 
 
 def _tuning_history(network: Network, through: int) -> History:
-    group = network.largest_group(Plan.of_months(1), through)
+    group = network.largest_group(Plan.of_months([1]), through)
     history = network.history(group).until(through) if group else None
     if history is None or np.isfinite(history.values).sum(axis=1).max() < 12 * _FEWEST_YEARS:
         raise RecordError(

@@ -17,6 +17,9 @@ from ombros.verification.verdict import (
     without_better,
 )
 
+# The columns of `network_scores` that are about the issued outlook, not the hindcasts.
+ABOUT_THE_ISSUE = ["outlook_verdict", "withheld", "crpss_near", "lacking"]
+
 
 def _choice(sums: Named) -> int:
     return JUDGED if sums["counts"][JUDGED].any() else SCORED

@@ -6,7 +6,10 @@ import numpy as np
 
 from ombros import gaps
 from ombros.scores.probabilistic import LEVELS, at, chance_below
+from ombros.variables import Variable
 
+LEANS = ("below", "near", "above", "none")
+LEANING = 0.4  # Below this, a third's chance is within the noise of one in three.
 # Limits closer than this, or than this share of the 10 to 90% range, divide nothing.
 _NARROWEST_THIRD_MM, _NARROWEST_THIRD_SHARE = 0.5, 0.05
 
@@ -32,7 +35,9 @@ class Baseline:
     smooth
         The quantiles of smoothed climatology, which a forecast falls back to.
     lower, upper
-        The limits of the thirds; NaN where they all but coincide.
+        The limits of the thirds; NaN where there are no thirds.
+    all_years
+        With a reference period, the quantiles of the smoothed climatology of all earlier years.
     """
 
     mean: np.ndarray
@@ -40,41 +45,53 @@ class Baseline:
     smooth: np.ndarray
     lower: np.ndarray
     upper: np.ndarray
-
-    @property
-    def lowest_share(self) -> np.ndarray:
-        """The share of the cases at or under the lower limit that belongs to the lowest third.
-
-        It is 1 unless over a third of years are dry. Dry cases are then shared with the middle
-        third, so that each third's usual chance is still one in three.
-        """
-        dry = np.maximum(chance_below(self.smooth, 0), 1 / 3)
-        return np.where(self.lower == 0, 1 / (3 * dry), 1.0)
+    all_years: np.ndarray | None = None
 
     def chances(self, quantiles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """A distribution's chances of the lowest and the highest third."""
-        below = chance_below(quantiles, self.lower) * self.lowest_share
-        return below, 1 - chance_below(quantiles, self.upper)
+        return chance_below(quantiles, self.lower), 1 - chance_below(quantiles, self.upper)
 
     def outcomes(self, observed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """How far each observation fell in the lowest third, and in the highest."""
+        """Whether each observation fell in the lowest third, and in the highest."""
         unknown = np.isnan(observed + self.lower)
-        below, above = (observed <= self.lower) * self.lowest_share, observed > self.upper
+        below, above = observed <= self.lower, observed > self.upper
         return np.where(unknown, np.nan, below), np.where(unknown, np.nan, above)
 
 
-def tercile_limits(quantiles: np.ndarray, *, is_rain: bool) -> tuple[np.ndarray, np.ndarray]:
+def tercile_limits(quantiles: np.ndarray, variable: Variable) -> tuple[np.ndarray, np.ndarray]:
     """The amounts that a distribution stays under with chances of a third and two thirds.
 
     They are interpolated as `chance_below` does, so that distribution's own odds are a third each.
+    They are NaN where a third would be next to empty: where they all but coincide, or where the
+    lower one is nothing, so that no outcome could be under it.
     """
-    limits = []
-    for level in (1 / 3, 2 / 3):
-        above = int(np.searchsorted(LEVELS, level))
-        share = (level - LEVELS[above - 1]) / (LEVELS[above] - LEVELS[above - 1])
-        low, high = quantiles[..., above - 1], quantiles[..., above]
-        limits.append(low + share * (high - low))
+    lower, upper = (_quantile(quantiles, level) for level in (1 / 3, 2 / 3))
+    least = _NARROWEST_THIRD_MM if variable.is_rain else 0
     spread = gaps.filled(at(quantiles, 0.9) - at(quantiles, 0.1))
-    narrowest = np.maximum(_NARROWEST_THIRD_SHARE * spread, _NARROWEST_THIRD_MM * is_rain)
-    lower, upper = np.where(limits[1] - limits[0] > narrowest, limits, np.nan)
-    return lower, upper
+    divide = upper - lower > np.maximum(_NARROWEST_THIRD_SHARE * spread, least)
+    if not variable.is_signed:
+        divide &= abs(lower) > least
+    return np.where(divide, lower, np.nan), np.where(divide, upper, np.nan)
+
+
+def _quantile(quantiles: np.ndarray, level: float) -> np.ndarray:
+    above = int(np.searchsorted(LEVELS, level))
+    share = (level - LEVELS[above - 1]) / (LEVELS[above] - LEVELS[above - 1])
+    low, high = quantiles[..., above - 1], quantiles[..., above]
+    return low + share * (high - low)
+
+
+def lean(below: np.ndarray, above: np.ndarray) -> np.ndarray:
+    """Positions in `LEANS`: the likeliest third, if it has 40% or more. NaN without thirds.
+
+    Odds are first rounded as the tables show them, so that no map or sentence disagrees with one.
+
+    >>> lean(np.array([0.396, 0.39, 0.42, np.nan]), np.array([0.304, 0.31, 0.42, np.nan])).tolist()
+    [0.0, 3.0, 3.0, nan]
+    """
+    odds = np.stack([below, 1 - below - above, above], axis=-1)
+    shown = np.round(gaps.filled(odds).astype(float), 2)
+    highest = shown.max(axis=-1)
+    alone = (shown == highest[..., None]).sum(axis=-1) == 1
+    leans = np.where((highest >= LEANING) & alone, shown.argmax(axis=-1), LEANS.index("none"))
+    return np.where(np.isnan(below), np.nan, leans)

@@ -42,6 +42,8 @@ class Verification:
             "cover80": (~inside * counted, counted),
             "crpss_smooth": (own, quantile_loss(baseline.smooth, observed)),
         }
+        if baseline.all_years is not None:
+            self.losses["crpss_all_years"] = (own, quantile_loss(baseline.all_years, observed))
         bins = [
             probabilistic.binned(np.where(np.isnan(outcome), np.nan, chance), gaps.filled(outcome))
             for chance, outcome in zip(chances, outcomes, strict=True)

@@ -17,7 +17,15 @@ from ombros.verification.scoring import Named, Verification, with_intervals
 FEWEST_MONTHS, FEWEST_SEASONS = bootstrap.FEWEST_MONTHS, 15
 MOST_LACKING = 0.25  # Of the fitted signal. With more gone, the hindcasts were of another forecast.
 # Why the verdict beside an outlook is not the `better` that its hindcasts earned all year.
-WITHHELD = ("none", "no gain at this time of year", "input lacking", "step in the record")
+WITHHELD = (
+    "none",
+    "no gain at this time of year",
+    "input lacking",
+    "step in the record",
+    "smoothed record",
+)
+# The skill that must be above zero. Only a run with a reference period has the last.
+CLIMATOLOGIES = ("crpss", "crpss_smooth", "crpss_all_years")
 _NO_BETTER, _BETTER = (bootstrap.VERDICTS.index(name) for name in ("no better", "better"))
 _LEAST_SHARE = 0.25  # Of the whole year's skill. With less, a time of year has next to none.
 _LEAST_STAKE = 0.005  # Of the year's error. A month with less is rainless, and has nothing to gain.
@@ -25,6 +33,35 @@ _LEAST_STAKE = 0.005  # Of the year's error. A month with less is rainless, and 
 _SPANS = {"own": (0, 1), "before": (-2, 3), "around": (-1, 3), "after": (0, 3)}
 # The stations that a network's score is the mean of. The last serves if none is long enough.
 JUDGED, STEADY, SCORED = range(3)
+
+
+@dataclass(frozen=True)
+class Draws:
+    """Each station's skill under the same resamplings of the years. Each is (station, draw).
+
+    Attributes
+    ----------
+    all_year
+        The CRPSS against each climatology.
+    near, near_shares
+        The skill around the issued target's time of year, and the (station,) share of the year's
+        error that falls there.
+    scored
+        (station, year) whether the year has a scored case.
+    flaw
+        (station,) the position in `WITHHELD` of what is wrong with its record or its inputs, or 0.
+    """
+
+    all_year: Named
+    near: Named
+    near_shares: Named
+    scored: np.ndarray
+    flaw: np.ndarray
+
+    @property
+    def is_rainless(self) -> np.ndarray:
+        """(station,) whether the target's own month holds next to none of the year's error."""
+        return self.near_shares["own"] <= _LEAST_STAKE
 
 
 @dataclass(frozen=True)
@@ -39,12 +76,15 @@ class Judgement:
         What concerns the issued outlook, each (station,), and where nothing speaks against it.
     sums
         Arrays that are added up over a network's blocks, for `network_scores`.
+    draws
+        The resampled skill behind the verdict, which neighbours can pool.
     """
 
     stations: Named
     issued: Named
     holds: np.ndarray
     sums: Named
+    draws: Draws
 
 
 def judge(
@@ -97,22 +137,25 @@ def judge(
     for name, values in draws.items():
         share = gaps.ratio(stakes[name], stakes[name][:, :1], 0)
         sums[f"draws {name}"] = _summed(chosen, values, share[..., None])
+    near_shares = {name: gaps.ratio(near_stakes[name], stakes["crpss"][:, 0], 0) for name in near}
     for name, values in near.items():
-        share = gaps.ratio(near_stakes[name], stakes["crpss"][:, 0], 0)
-        sums[f"near {name}"] = _summed(chosen, values, share[:, None])
+        sums[f"near {name}"] = _summed(chosen, values, near_shares[name][:, None])
     sums["lacking"] = _summed(chosen, lacking)
     sums["counts"] = np.tensordot(chosen, counts, 1)
     sums["bins"] = np.tensordot(chosen[SCORED], verification.yearly_bins(period), 1)
-    return Judgement(scores, issued, holds, sums)
+    all_year = {name: draws[name][:, 0] for name in CLIMATOLOGIES if name in draws}
+    pooled = Draws(all_year, near, near_shares, counts[:, 0] > 0, _flaw(stepped, lacking))
+    return Judgement(scores, issued, holds, sums, pooled)
 
 
 def verdict_of(scores: Named, long_enough: np.ndarray) -> np.ndarray:
     """Positions in `bootstrap.VERDICTS`, from scores with their intervals."""
-    plain, smooth = (
+    plain, *smoothed = (
         np.stack([scores[f"{name}{end}"] for end in ("", "_low", "_high")], axis=-1)
-        for name in ("crpss", "crpss_smooth")
+        for name in CLIMATOLOGIES
+        if name in scores
     )
-    return bootstrap.verdict(plain, smooth, long_enough)
+    return bootstrap.verdict(plain, np.min(smoothed, axis=0), long_enough)
 
 
 def without_better(verdict: np.ndarray, withheld: np.ndarray) -> np.ndarray:
@@ -127,7 +170,25 @@ def issued_verdict(
     lacking: np.ndarray,
     stepped: np.ndarray,
 ) -> tuple[Named, np.ndarray]:
-    """The verdict on the issued outlook and why a `better` is withheld, and where none would be.
+    """The verdict on the issued outlook and why a `better` is withheld, and where none would be."""
+    flaw, gained = _flaw(stepped, lacking), gains_at_this_time_of_year(all_year, near, years)
+    reason = np.select([flaw > 0, ~gained], [flaw, WITHHELD.index("no gain at this time of year")])
+    return {
+        "verdict": without_better(earned, reason > 0),
+        "withheld": np.where(earned == _BETTER, reason, 0),
+        "crpss_near": near["crpss"][..., 0],
+        "lacking": lacking,
+    }, reason == 0
+
+
+def _flaw(stepped: np.ndarray, lacking: np.ndarray) -> np.ndarray:
+    """Positions in `WITHHELD` of what makes the hindcasts no evidence for the issued outlook."""
+    flaws = {"step in the record": stepped, "input lacking": lacking > MOST_LACKING}
+    return np.select(list(flaws.values()), [WITHHELD.index(flaw) for flaw in flaws])
+
+
+def gains_at_this_time_of_year(all_year: np.ndarray, near: Named, years: np.ndarray) -> np.ndarray:
+    """Whether the skill of the whole year holds for the issued target too.
 
     It needs some gain over both climatologies in the three calendar months around its target. A
     strong neighbour could supply that. So unless its own month has clearly gained, neither that
@@ -140,14 +201,7 @@ def issued_verdict(
     falls_short = ((skill < _LEAST_SHARE * all_year) & (high < all_year)).any(axis=0) & ~(
         low[0] > 0
     )
-    gained = (near["crpss"][..., 0] > 0) & (near["around"][..., 0] > 0) & ~falls_short
-    reason = np.select([stepped, lacking > MOST_LACKING, ~gained], [3, 2, 1], 0)
-    return {
-        "verdict": without_better(earned, reason > 0),
-        "withheld": np.where(earned == _BETTER, reason, 0),
-        "crpss_near": near["crpss"][..., 0],
-        "lacking": lacking,
-    }, reason == 0
+    return (near["crpss"][..., 0] > 0) & (near["around"][..., 0] > 0) & ~falls_short
 
 
 def _near(verification: Verification, period: Period) -> tuple[Named, Named]:

@@ -2,18 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from ombros import months
+from ombros.backtest.agenda import MONTHS, SEASON, Agenda
 from ombros.backtest.outcome import SUMS, sums_key
 from ombros.errors import RunError
 from ombros.forecasting.methods import Method
 from ombros.scores.differences import paired_differences
 from ombros.targets import Target
 from ombros.verification import network_scores, network_skill, reliability_table
+from ombros.verification.network import ABOUT_THE_ISSUE
 from ombros.verification.scoring import Named
 from ombros.workflows.passes import Passes
 
@@ -21,55 +22,68 @@ _MODEL_SCORES = ["n", "crpss", "crpss_low", "crpss_high"]
 
 
 class Evidence:
-    """The network's scores in one walk. Its first target is the one that leads a report."""
+    """The network's scores of single months and of seasons."""
 
-    def __init__(self, passes: Passes) -> None:
-        self.passes, plan = passes, passes.plan
-        self.targets = plan.totals if plan.yearly else plan.fitted
+    def __init__(self, walks: Sequence[Passes], agenda: Agenda, seed: int) -> None:
+        self._agenda, self._seed, self._methods = agenda, seed, walks[0].methods
         self._sums: dict[str, Named] = defaultdict(dict)
-        for _, arrays in passes.outcomes(SUMS):
-            for name, values in arrays.items():
-                key, _, own = name.rpartition("/")
-                self._sums[f"{key}/"][own] = self._sums[f"{key}/"].get(own, 0) + values
-        if not self._sums or set(passes.network.reported) <= set(passes.failures):
-            raise RunError(f"Every station failed: {next(iter(passes.failures.values()))}")
+        for passes in walks:
+            for _, arrays in passes.outcomes(SUMS):
+                for name, values in arrays.items():
+                    key, _, part = name.rpartition("/")
+                    self._sums[f"{key}/"][part] = self._sums[f"{key}/"].get(part, 0) + values
+            if set(passes.network.reported) <= set(passes.failures):
+                raise RunError(f"Every station failed: {next(iter(passes.failures.values()))}")
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """``network``, the mean of the stations' scores, and their pooled ``reliability``."""
-        prefix = "season_" if self.passes.plan.yearly else ""
-        reliability = partial(reliability_table, seed=self.passes.scoring.seed)
-        return {
-            f"{prefix}network": self._each(network_scores),
-            f"{prefix}reliability": self._each(reliability),
-        }
+        tables = {}
+        for group, prefix in ((MONTHS, ""), (SEASON, "season_")):
+            if group in self._agenda.groups:
+                tables[f"{prefix}network"] = self._each(group, self._network)
+                tables[f"{prefix}reliability"] = self._each(group, self._reliability)
+        return tables
 
     def differences(self) -> pd.DataFrame:
-        """Paired intervals between the methods."""
-        methods = self.passes.methods
-        draws, years = zip(
-            *(network_skill(self._of(m, self.targets[0])) for m in methods), strict=True
-        )
-        return paired_differences(np.array(draws), [method.name for method in methods], max(years))
+        """Paired intervals between the methods, on the headline."""
+        skills = [network_skill(self._of_headline(method)) for method in self._methods]
+        draws, years = zip(*skills, strict=True)
+        names = [method.name for method in self._methods]
+        return paired_differences(np.array(draws), names, max(years))
 
-    def models(self, names: Sequence[str]) -> pd.DataFrame:
-        """The skill of each dynamical model alone (the walk's other methods), and of all."""
-        passes, target, origin = self.passes, self.targets[0], self.passes.network.origin
-        alone = passes.others or passes.methods[:1]  # One model alone is the whole method.
+    def models(self, names: Sequence[str], alone: Sequence[Method]) -> pd.DataFrame:
+        """The headline's skill with each dynamical model ``alone``, and with all."""
+        target, origin = self._agenda.headline, self._agenda.origin
+        alone = alone or self._methods[:1]  # One model alone is the whole method.
         rows = [
-            network_scores(self._of(method, target)).loc[[0], _MODEL_SCORES]
-            for method in (*alone, passes.methods[0])
+            network_scores(self._of_headline(method)).loc[[0], _MODEL_SCORES]
+            for method in (*alone, self._methods[0])
         ]
         ends = [months.label(origin + lead) for lead in (target.lead, target.last_lead)]
         table = pd.DataFrame({"model": [*names, "all"], "target": " to ".join(dict.fromkeys(ends))})
         return table.join(pd.concat(rows, ignore_index=True))
 
-    def _of(self, method: Method, target: Target) -> Named:
-        return self._sums[sums_key(method, target)]
+    def _of_headline(self, method: Method) -> Named:
+        return self._sums[sums_key(self._agenda.leading_group, method, self._agenda.headline)]
 
-    def _each(self, table: Callable[[Named], pd.DataFrame]) -> pd.DataFrame:
-        parts = {
-            (method.name, target.lead): table(self._of(method, target))
-            for method in self.passes.methods
-            for target in self.targets
-        }
-        return pd.concat(parts, names=["method", "lead"]).droplevel(-1).reset_index()
+    def _network(self, group: str, method: Method, target: Target) -> pd.DataFrame:
+        table = network_scores(self._sums[sums_key(group, method, target)])
+        if group == SEASON and (month := sums_key(MONTHS, method, target.remainder)) in self._sums:
+            # With one month to come it has that month's forecast, and so that month's verdict.
+            table[ABOUT_THE_ISSUE] = network_scores(self._sums[month]).loc[[0], ABOUT_THE_ISSUE]
+        return table
+
+    def _reliability(self, group: str, method: Method, target: Target) -> pd.DataFrame:
+        return reliability_table(self._sums[sums_key(group, method, target)], seed=self._seed)
+
+    def _each(
+        self, group: str, make: Callable[[str, Method, Target], pd.DataFrame]
+    ) -> pd.DataFrame:
+        parts = []
+        for method in self._methods:
+            for target in self._agenda.groups[group]:
+                table = make(group, method, target)
+                table.insert(0, "method", method.name)
+                table.insert(1, "lead", target.lead)
+                parts.append(table.assign(length=target.length) if group == SEASON else table)
+        return pd.concat(parts, ignore_index=True)

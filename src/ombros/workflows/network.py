@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from ombros.readers.tables.other_series import input_names, variable_name
 from ombros.records import dataset
 from ombros.records.predictors import LEADS
 from ombros.records.records import Records
+from ombros.reference import Reference
 from ombros.screening import without_typos
 from ombros.settings import Settings
 from ombros.targets import Target
@@ -42,6 +44,7 @@ class Network:
         name = variable_name(settings.variable)
         self.records, self.season = records, records.season
         self.variable = Variable.named(name, records.units_of(name), settings.variable_kind)
+        self.reference = Reference.parse(settings.reference)
         self.first, self.origin = int(records.axis[0]), records.origin
         self.start = self.first // 12 * 12
         self.areas = areas_of(self._averaged(settings), settings)
@@ -87,10 +90,16 @@ class Network:
         """The whole record of a group. The walk cuts it."""
         records = self.subset(names)
         values = self._padded(records.series[self.variable.name].values)
+        bare = History(
+            tuple(names),
+            self.start,
+            values,
+            variable=self.variable,
+            season=self.season,
+            reference=self.reference,
+        )
         if not with_inputs:
-            return History(
-                tuple(names), self.start, values, variable=self.variable, season=self.season
-            )
+            return bare
         models, axis = records.models, range(self.start, self.origin + 1)
         known_ahead = {
             table.name: Ahead(
@@ -103,10 +112,8 @@ class Network:
         known_ahead |= {m.name: rain_around(m, *places, axis) for m in models if m.is_rain}
         grids: list[Field | DynamicalModel] = [model for model in models if not model.is_rain]
         grids += self._fields
-        return History(
-            tuple(names),
-            self.start,
-            values,
+        return replace(
+            bare,
             covariates={
                 name: self._padded(records.series[name].values) for name in self._covariates
             },
@@ -118,9 +125,15 @@ class Network:
             },
             known_ahead=known_ahead,
             fields=tuple(sorted(grids, key=lambda grid: grid.name)),
-            variable=self.variable,
-            season=self.season,
         )
+
+    @cached_property
+    def known_span(self) -> tuple[int, int]:
+        """The first and the last month in which any gauge has a value."""
+        histories = (self.history(part, with_inputs=False) for part in self.batches(self.gauges))
+        known = np.any([np.isfinite(history.values).any(axis=0) for history in histories], axis=0)
+        first, last = self.start + np.flatnonzero(known)[[0, -1]]
+        return int(first), int(last)
 
     def groups(self, plan: Plan, refits: Sequence[int]) -> dict[int, list[Group]]:
         """The groups at each refit that has any month before it."""

@@ -11,10 +11,11 @@ import pandas as pd
 import xarray as xr
 
 from ombros import months
-from ombros.backtest.outcome import RECENT_MONTHS, components_of, target_groups
+from ombros.backtest.agenda import Agenda
+from ombros.backtest.assessment import components_of
 from ombros.backtest.patterns import patterns
+from ombros.backtest.recent import shown_months
 from ombros.backtest.schedule import Plan
-from ombros.climate.drought_index import SCALES
 from ombros.errors import SettingsError
 from ombros.forecasting import methods as named
 from ombros.forecasting.estimators import seeded
@@ -24,7 +25,7 @@ from ombros.results import store
 from ombros.results.layout import MONTHS
 from ombros.scores import LEVELS
 from ombros.settings import Settings
-from ombros.targets import Season
+from ombros.targets import SPI_SCALES, Target
 from ombros.variables import Variable
 from ombros.verification import QUARTERS
 from ombros.workflows.engine import Engine
@@ -32,7 +33,7 @@ from ombros.workflows.evidence import Evidence
 from ombros.workflows.network import Network
 from ombros.workflows.passes import Passes
 from ombros.workflows.provenance import station_frame
-from ombros.workflows.scoring import scoring_of
+from ombros.workflows.scoring import Scoring
 from ombros.workflows.statuses import station_statuses
 
 
@@ -49,58 +50,61 @@ def write_outlook(
     ``estimators`` are the user's own regressors, under their names among the methods.
     """
     network = Network(records, settings)
-    plans, training = _plans(network, settings), Training.of(settings)
+    agenda, scoring = _agenda(network, settings), Scoring(network, settings)
     inputs = network.history(network.gauges[:1])
-    several = inputs.models if len(inputs.models) > 1 else []
+    leading = agenda.plan_for(agenda.headline)
+    alone = [named.of_one_model(model) for model in inputs.models] if len(inputs.models) > 1 else []
     walks = [
         Passes(
             network,
+            agenda,
             plan,
             _methods(kind, settings, network.variable, plan, estimators or {}),
-            [named.of_one_model(model) for model in several if plan is plans[-1]],
-            training,
-            scoring_of(network, plan, settings),
+            alone if plan == leading else [],
+            Training.of(settings),
+            scoring,
         )
-        for plan in plans
+        for plan in agenda.plans
     ]
-    stations = station_statuses(network, plans, walks[0].scoring.reference)
-    tables: dict[str, pd.DataFrame] = {"stations": stations}
+    stations = station_statuses(network, agenda)
     for passes in walks:
         passes.run(engine, work)
-        evidence = Evidence(passes)
-        tables |= evidence.tables()
+    evidence = Evidence(walks, agenda, settings.seed)
+    for passes in walks:
         failed = stations["station"].isin(passes.failures)
         stations.loc[failed, "status"] = "failed"
         stations.loc[failed, "reason"] = stations.loc[failed, "station"].map(passes.failures)
-    # The last walk leads: it is the season's, if there is one.
+    tables: dict[str, pd.DataFrame] = {"stations": stations} | evidence.tables()
     if kind == "compare":
         tables["differences"] = evidence.differences()
     if inputs.models:
-        tables["models"] = evidence.models(inputs.models)
-    if inputs.fields and (group := network.largest_group(plans[-1], network.origin)):
-        tables["patterns"] = patterns(network.history(group), plans[-1])
+        tables["models"] = evidence.models(inputs.models, alone)
+    if inputs.fields and (group := network.largest_group(leading, network.origin)):
+        tables["patterns"] = patterns(network.history(group), leading, agenda.headline)
 
-    path, frame = work / "results.nc", _frame(kind, settings, walks)
-    groups = {name: own for passes in walks for name, own in _coordinates(passes).items()}
+    path = work / "results.nc"
+    groups = {name: _coordinates(name, walks) for name in agenda.groups}
+    frame = _frame(kind, settings, walks[0], groups[agenda.leading_group])
     frame = frame.assign_coords(groups.pop(MONTHS, xr.Dataset()).coords)
     store.create(path, frame, tables, groups)
     store.fill(path, chain.from_iterable(passes.pieces() for passes in walks))
     return path
 
 
-def _plans(network: Network, settings: Settings) -> list[Plan]:
-    """The months, unless the records hold only seasons, and then any season."""
-    plans = [Plan.of_months(settings.leads, drought=network.variable.is_rain)] * (
-        not network.season
-    )
-    if season := network.season or (settings.season and Season.parse(settings.season)):
-        plans.append(Plan.of_season(season, network.origin))
-    if network.season and plans[-1].totals[0].observed_months:
-        raise SettingsError(
-            f"{season} has begun by {months.spoken(network.origin)}, and the records hold only its "
-            "totals. Give an --end before the season, or monthly records."
-        )
-    return plans
+def _agenda(network: Network, settings: Settings) -> Agenda:
+    """The months and any seasons, or for records of one season a year, that season alone."""
+    origin, is_rain = network.origin, network.variable.is_rain
+    if network.season:
+        if network.season.after(origin).observed_months:
+            raise SettingsError(
+                f"{network.season} has begun by {months.spoken(origin)}, and the records hold only "
+                "its totals. Give an --end before the season, or monthly records."
+            )
+        return Agenda.of(origin, 0, [network.season], is_rain=is_rain)
+    leads = settings.leads
+    if settings.traces and settings.seasons:  # They are matched to the first season's total.
+        leads = max(leads, settings.seasons[0].after(origin).last_lead)
+    return Agenda.of(origin, leads, settings.seasons, is_rain=is_rain)
 
 
 def _methods(
@@ -119,42 +123,50 @@ def _methods(
     return list({method.name: method for method in methods}.values())
 
 
-def _frame(kind: str, settings: Settings, walks: list[Passes]) -> xr.Dataset:
+def _frame(kind: str, settings: Settings, first: Passes, leading: xr.Dataset) -> xr.Dataset:
     """The run's attributes, and the coordinates that its groups share."""
-    first, reference = walks[0], walks[0].scoring.reference
     names = {
         "method": [method.name for method in first.methods],
         "component": [component.name for component in components_of(first.methods)],
         "source": first.sources,
     }
-    attrs = {
-        "test_from": months.label(first.scoring.first_target),
-        "reference": f"{reference[0]}-{reference[-1]}" if reference else "",
-    }
-    if walks[-1].plan.yearly:
-        attrs["season_test_from"] = months.label(walks[-1].scoring.first_target)
     labels = {name: np.array(values, object) for name, values in names.items()}
-    frame = station_frame(kind, first.network, settings)
-    return frame.assign_coords(labels | {"level": LEVELS}).assign_attrs(attrs)
+    frame = station_frame(kind, first.network, settings).assign_coords(labels | {"level": LEVELS})
+    test_from = leading["test_from"].values[0]
+    if first.monthly:
+        test_from = months.label(first.monthly.first_scored[Target(1)])
+    return frame.assign_attrs(test_from=test_from, reference=leading["reference"].values[0])
 
 
-def _coordinates(passes: Passes) -> dict[str, xr.Dataset]:
-    """The own coordinates of each group that a walk fills."""
-    groups = {}
-    for name, targets in target_groups(passes.plan).items():
-        leads = np.array([target.lead for target in targets])
-        own: dict[str, Any] = {
-            "lead": ("total", leads),
-            "length": ("total", [target.length for target in targets]),
+def _coordinates(group: str, walks: list[Passes]) -> xr.Dataset:
+    """The coordinates that are a group's own."""
+    network, targets = walks[0].network, walks[0].agenda.groups[group]
+    of_walks = [passes.monthly if group == MONTHS else passes.yearly for passes in walks]
+    cases = [one for one in of_walks if one]
+    first_scored = {target: first for one in cases for target, first in one.first_scored.items()}
+    leads, along = np.array([target.lead for target in targets]), "total"
+    coords: dict[str, Any] = {"length": (along, [target.length for target in targets])}
+    if group == MONTHS:
+        along = "lead"
+        coords = {
+            "quarter": np.array(QUARTERS, object),
+            "time": months.to_dates(shown_months(network.origin, len(leads))),
+            "scale": list(SPI_SCALES),
+            "step": np.r_[0, leads],
         }
-        if name == MONTHS:
-            shown = passes.network.origin + np.arange(1 - RECENT_MONTHS, len(leads) + 1)
-            own = {
-                "lead": leads,
-                "quarter": np.array(QUARTERS, object),
-                "time": months.to_dates(shown),
-                "scale": list(SCALES),
-                "step": np.r_[0, leads],
-            }
-        groups[name] = xr.Dataset(coords={"origin": months.to_dates(passes.origins), **own})
-    return groups
+    labels = {
+        "test_from": [months.label(first_scored[target]) for target in targets],
+        "reference": [_reference_years(network, target) for target in targets],
+    }
+    coords |= {name: (along, np.array(texts, object)) for name, texts in labels.items()}
+    origins = months.to_dates(cases[0].origins)
+    return xr.Dataset(coords={"origin": origins, "lead": (along, leads), **coords})
+
+
+def _reference_years(network: Network, target: Target) -> str:
+    """The years behind a target's issued normal, as far as the records reach; "" for all."""
+    if network.reference is None:
+        return ""
+    years = network.reference.years((network.origin + target.lead) // 12 - 1)
+    first_known, last_known = network.known_span
+    return f"{max(years[0], first_known // 12)}-{min(years[-1], last_known // 12)}"

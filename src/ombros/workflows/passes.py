@@ -8,8 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
+from ombros.backtest.agenda import Agenda
+from ombros.backtest.assessment import components_of
 from ombros.backtest.distributions import Block
-from ombros.backtest.outcome import Scoring, components_of, outcome, target_groups
+from ombros.backtest.outcome import outcome
+from ombros.backtest.outlooks import baselines
 from ombros.backtest.schedule import Group, Plan
 from ombros.backtest.walk import COSTLY_YEARS, walk
 from ombros.forecasting.blend import WINDOW_YEARS
@@ -17,10 +20,12 @@ from ombros.forecasting.learners import Training
 from ombros.forecasting.methods import Method
 from ombros.history import Ahead
 from ombros.inputs.sources import source_names
+from ombros.targets import Target
 from ombros.workflows import checkpoints
 from ombros.workflows.checkpoints import FAILURE, Arrays
 from ombros.workflows.engine import Engine, Job
 from ombros.workflows.network import Network
+from ombros.workflows.scoring import Scoring
 
 _YEARS_PER_JOB = COSTLY_YEARS  # So that no costly fit is made in two jobs.
 
@@ -35,6 +40,10 @@ class Passes:
 
     Attributes
     ----------
+    monthly, yearly
+        The cases of every month and of one a year that it verifies, if any.
+    blocks
+        The stations that each job of the second pass verifies.
     failures
         Why each failed station failed.
     """
@@ -42,6 +51,7 @@ class Passes:
     def __init__(
         self,
         network: Network,
+        agenda: Agenda,
         plan: Plan,
         methods: Sequence[Method],
         others: Sequence[Method],
@@ -49,22 +59,32 @@ class Passes:
         scoring: Scoring,
     ) -> None:
         self.network, self.plan, self.methods, self.others = network, plan, methods, others
-        self.training, self.scoring = training, scoring
-        self.components = components_of([*methods, *others])
-        farthest = max(target.lead for target in plan.targets)
-        first = max(min(scoring.first_target - farthest, network.origin), network.first)
-        self.origins = np.arange(network.origin, first - 1, -12 // plan.served)[::-1]
+        self.agenda, self.training = agenda, training
+        self.monthly = scoring.monthly_cases(agenda, plan)
+        self.yearly = scoring.yearly_cases(agenda, plan)
+        climatologies = baselines(has_reference=network.reference is not None)
+        self.components = components_of([*methods, *others, *climatologies])
         self.sources = source_names(network.history(network.gauges[:1]))
-        self.blocks = network.neighbours(network.reported, plan)
         self.failures: dict[str, str] = {}
-        self._find_groups()
+        self._reported = {name: row for row, name in enumerate(network.reported)}
+        first_origin = min(cases.origins[0] for cases in (self.monthly, self.yearly) if cases)
+        first = plan.refit_for(int(first_origin))
+        groups = network.groups(plan, plan.refits(first - 12 * WINDOW_YEARS, network.origin))
+        self.blocks = self._blocks(groups.get(plan.refit_for(network.origin), []))
+        self._find_walks(groups, first)
 
-    def _find_groups(self) -> None:
-        """Find the reported stations' groups, and every earlier group of their members."""
-        network, first = self.network, self.plan.refit_for(int(self.origins[0]))
-        groups = network.groups(
-            self.plan, self.plan.refits(first - 12 * WINDOW_YEARS, network.origin)
-        )
+    def _blocks(self, latest: list[Group]) -> list[Group]:
+        """The latest groups that hold a reported station, and then the stations that are in none.
+
+        A group is verified whole, reported or not, because its members share their evidence.
+        """
+        fitted = [group for group in latest if any(name in self._reported for name in group)]
+        members = {name for group in fitted for name in group}
+        rest = [name for name in self._reported if name not in members]
+        return fitted + self.network.neighbours(rest, self.plan)
+
+    def _find_walks(self, groups: dict[int, list[Group]], first: int) -> None:
+        """Find the blocks' groups since a refit, and every earlier group of their members."""
         block_of = {name: index for index, block in enumerate(self.blocks) for name in block}
         self.block_groups: list[dict[int, list[Group]]] = [defaultdict(list) for _ in self.blocks]
         involved: set[str] = set()
@@ -87,7 +107,7 @@ class Passes:
 
     def run(self, engine: Engine, folder: Path) -> None:
         """Run both passes, saving each job in the folder."""
-        what = " the season" if self.plan.yearly else ""
+        what = " seasons" if self.plan.yearly else ""
         self.walked = checkpoints.run_saved(
             engine, folder, f"Fitting{what}", len(self.walks), self._walk_job
         )
@@ -107,22 +127,25 @@ class Passes:
 
     def pieces(self) -> Iterator[tuple[np.ndarray, Arrays]]:
         """Each block's rows among the reported stations, and its arrays for the results."""
-        row = {name: index for index, name in enumerate(self.network.reported)}
-        for group, targets in target_groups(self.plan).items():
+        for group, targets in self.agenda.groups.items():
             for block, arrays in self.outcomes(f"{group}/"):
-                importance = np.array([self._importance(name) for name in block], np.float32)
-                parts = [
-                    [i for i, one in enumerate(self.plan.fitted) if one.lead in t.leads]
-                    for t in targets
-                ]
-                arrays[f"{group}/importance"] = np.stack(
-                    [importance[:, i].mean(axis=1) for i in parts], axis=1
-                )
-                kept = np.array([name not in self.failures for name in block])
-                rows = np.array([row[name] for name in block])
-                order = np.flatnonzero(kept)[rows[kept].argsort()]
-                if len(order):
-                    yield rows[order], {name: values[order] for name, values in arrays.items()}
+                kept = [n for n in block if n in self._reported and n not in self.failures]
+                if not kept or not arrays:
+                    continue
+                kept.sort(key=self._reported.__getitem__)
+                positions = [block.index(name) for name in kept]
+                arrays = {name: values[positions] for name, values in arrays.items()}
+                arrays[f"{group}/importance"] = self._importances(kept, targets)
+                yield np.array([self._reported[name] for name in kept]), arrays
+
+    def _importances(self, names: Sequence[str], targets: Sequence[Target]) -> np.ndarray:
+        """(station, target, source) shares of the signal: for a sum of months, their mean."""
+        of_fitted = np.array([self._importance(name) for name in names], np.float32)
+        shares = np.full((len(names), len(targets), len(self.sources)), np.nan, np.float32)
+        for position, target in enumerate(targets):
+            if self.agenda.plan_for(target) == self.plan:
+                shares[:, position] = of_fitted[:, self.plan.parts(target)].mean(axis=1)
+        return shares
 
     def _importance(self, name: str) -> np.ndarray:
         latest = self.plan.refit_for(self.network.origin)
@@ -162,11 +185,15 @@ class Passes:
         )
         fitted = (method.fitted for method in (*self.methods, *self.others))
         lacking = {one.name: lacking[one.name] for one in fitted if one}
-        block = Block(
-            stations, replace(history, issued=issued, lacking=lacking), groups, self.origins, plan
-        )
-        # Regions repeat their gauges, so they are the network only if nothing else is reported.
-        counted = self.network.is_region(stations[0]) == self.network.is_region(
-            self.network.reported[0]
-        )
-        return outcome, (block, self.methods, self.others, self.scoring, counted)
+        history = replace(history, issued=issued, lacking=lacking)
+        block = Block(stations, history, groups, plan, self._counted(stations))
+        return outcome, (block, self.agenda, self.monthly, self.yearly, self.methods, self.others)
+
+    def _counted(self, stations: Group) -> np.ndarray:
+        """(station,) whether each is part of the network's score.
+
+        Regions repeat their gauges, so they are the network only if nothing else is reported.
+        """
+        is_region = self.network.is_region
+        of_its_kind = is_region(stations[0]) == is_region(self.network.reported[0])
+        return np.array([of_its_kind and name in self._reported for name in stations])

@@ -1,81 +1,109 @@
 """The table of stations: what a run does for each one, and why."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
 from ombros import months
-from ombros.backtest.outlooks import FEWEST_REFERENCE_YEARS
-from ombros.backtest.reference import earlier_years, in_reference
-from ombros.backtest.schedule import FEWEST_YEARS, Plan, State
+from ombros.backtest.agenda import Agenda
+from ombros.backtest.reference import earlier_years, has_a_climatology, in_reference
+from ombros.backtest.schedule import FEWEST_YEARS, State
 from ombros.backtest.walk import as_known
 from ombros.errors import RecordError, SettingsError
 from ombros.history import History
 from ombros.records.summary import summarise
+from ombros.reference import FEWEST_FOR_THIRDS
+from ombros.targets import Season, Target
 from ombros.workflows.network import Network
 
 _STATUSES = {State.CLOSED: "closed", State.SHORT: "too short", State.READY: "ok"}
 
 
-def station_statuses(
-    network: Network, plans: Sequence[Plan], reference: range | None
-) -> pd.DataFrame:
-    """Every reported station, with what will be done for it and why. The last plan leads."""
-    tables, forecastable, referenced = [], False, reference is None
+def station_statuses(network: Network, agenda: Agenda) -> pd.DataFrame:
+    """Every reported station, with what will be done for its headline, and why."""
+    _refuse_a_reference_beyond_the_records(network)
+    tables, forecastable, referenced = [], False, False
     for names in network.batches(network.reported):
         records, history = network.subset(names), network.history(names, with_inputs=False)
         table = summarise(records, network.variable.name)
+        state = _states(history, agenda, agenda.headline)
+        is_open = state != State.CLOSED
+        of_months = [list(_for_months(history, agenda, table))] if agenda.months else []
+        of_seasons = [list(_for_season(history, agenda, season)) for season in agenda.seasons]
+        possible = [[can for _, can in each] for each in of_seasons or of_months]
+        forecastable |= bool((np.any(possible, axis=0) & is_open).any())
+        years, has_normal = _reference_years(history, agenda)
+        referenced |= bool(has_normal.any())
+
         remarks = (
             records.series["remark"].values if network.is_region(names[0]) else [""] * len(names)
         )
         reasons = [[remark] for remark in remarks]
-        for plan in plans:
-            state = plan.states(history)[:, -1]
-            each = (_for_season if plan.yearly else _for_months)(history, plan, state, table)
-            for row, (own, possible) in enumerate(each):
-                last = table["last"][row]
-                closed = [f"no value since {last}"] if last else ["no values"] * (not remarks[row])
-                reasons[row] += closed if state[row] == State.CLOSED else own
-                forecastable |= possible and plan is plans[-1] and state[row] != State.CLOSED
-        if reference is not None:
-            years = _reference_years(history, plans, reference)
-            referenced |= bool((years >= FEWEST_REFERENCE_YEARS).any())
-            too_few = (years < FEWEST_REFERENCE_YEARS) & (state != State.CLOSED)
-            for row in np.flatnonzero(too_few).tolist():
+        for row, last in enumerate(table["last"]):
+            if is_open[row]:
+                reasons[row] += [why for each in of_months + of_seasons for why in each[row][0]]
+            elif last:
+                reasons[row].append(f"no value since {last}")
+            elif not remarks[row]:
+                reasons[row].append("no values")
+            if is_open[row] and not has_normal[row]:
                 reasons[row].append(
                     f"{years[row]} years of a target in the reference period, "
-                    f"and its normal and terciles need {FEWEST_REFERENCE_YEARS}"
+                    f"and its normal and terciles need {FEWEST_FOR_THIRDS}"
                 )
         table.insert(1, "status", [_STATUSES[one] for one in state])
-        table.insert(2, "reason", ["; ".join(filter(None, dict.fromkeys(own))) for own in reasons])
+        table.insert(2, "reason", ["; ".join(filter(None, dict.fromkeys(why))) for why in reasons])
         tables.append(table)
     stations = pd.concat(tables, ignore_index=True)
     if not forecastable and (stations["status"] != "closed").any():
         notes = " ".join(network.records.all_notes)
-        raise RecordError(f"Nothing can be forecast: {_cause(network, plans[-1])} {notes}".strip())
-    if reference is not None and not referenced:
+        raise RecordError(f"Nothing can be forecast: {_cause(agenda)} {notes}".strip())
+    if network.reference and not referenced:
         raise SettingsError(
-            f"--reference: no station has {FEWEST_REFERENCE_YEARS} years of the target from "
-            f"{reference[0]} to {reference[-1]}. Give a longer period, or none."
+            f"--reference: no station has {FEWEST_FOR_THIRDS} years of the target from "
+            f"{network.reference.first} to {network.reference.last}. Give a longer period, or none."
         )
     return stations
 
 
-def _reference_years(history: History, plans: Sequence[Plan], reference: range) -> np.ndarray:
-    """(station,) the fewest years of a reference period that any of the leading targets has."""
-    real, plan = as_known(history, history.origin), plans[-1]
-    samples = (
-        in_reference(real, t, reference) for t in (plan.totals if plan.yearly else plan.fitted)
-    )
-    return np.min([np.isfinite(sample).sum(axis=-1) for sample in samples], axis=0)
+def _refuse_a_reference_beyond_the_records(network: Network) -> None:
+    if (reference := network.reference) is None:
+        return
+    first, last = network.known_span
+    if reference.first > last // 12 or reference.last < first // 12:
+        raise SettingsError(
+            f"--reference {reference.first}-{reference.last} needs {FEWEST_FOR_THIRDS} years of "
+            f"record, but the records run from {months.label(first)} to {months.label(last)}."
+        )
 
 
-def _cause(network: Network, plan: Plan) -> str:
-    target = plan.targets[-1] if plan.yearly else plan.targets[0]
-    first, last = (months.NAMES[(network.origin + n) % 12] for n in (target.lead, target.last_lead))
-    if plan.yearly:
-        begun = ", and every month of it so far this year" * bool(target.observed_months)
+def _states(history: History, agenda: Agenda, target: Target) -> np.ndarray:
+    return agenda.plan_for(target).states(history, target)[:, -1]
+
+
+def _earlier(history: History, target: Target) -> np.ndarray:
+    """(station, 1, year): a target in all the years before the issued one."""
+    end, years = np.array([history.origin + target.last_lead]), history.values.shape[-1] // 12 + 2
+    return earlier_years(history, target.length, end, years)
+
+
+def _reference_years(history: History, agenda: Agenda) -> tuple[np.ndarray, np.ndarray]:
+    """(station,) the fewest years in a leading target's climatology, and whether they suffice."""
+    real, counts, enough = as_known(history, history.origin), [], []
+    for target in agenda.groups[agenda.leading_group]:
+        start = np.array([history.origin + target.lead])
+        usual = in_reference(real, _earlier(real, target), start)
+        counts.append(np.isfinite(usual).sum(axis=(1, 2)))
+        enough.append(has_a_climatology(real, usual, start)[:, 0])
+    return np.min(counts, axis=0), np.all(enough, axis=0)
+
+
+def _cause(agenda: Agenda) -> str:
+    target = agenda.headline
+    first, last = (months.NAMES[(agenda.origin + n) % 12] for n in (target.lead, target.last_lead))
+    if agenda.seasons:
+        begun = ", and every month of it so far this year" if target.observed_months else ""
         return f"no station has a whole season from {first} to {last}{begun}. Check --season."
     return (
         f"no station has ever recorded {first}, the first target. ombros needs a continuous "
@@ -84,10 +112,11 @@ def _cause(network: Network, plan: Plan) -> str:
 
 
 def _for_months(
-    history: History, plan: Plan, states: np.ndarray, table: pd.DataFrame
+    history: History, agenda: Agenda, table: pd.DataFrame
 ) -> Iterator[tuple[list[str], bool]]:
     """Each station's reasons, and whether any of its months can be forecast."""
-    targets = (history.origin + np.array([target.lead for target in plan.fitted])) % 12
+    states = _states(history, agenda, agenda.months[0])
+    targets = (history.origin + np.array([target.lead for target in agenda.months])) % 12
     seen = np.isfinite(months.by_year(history.values)).any(axis=1)[:, targets]
     for state, known, last, count in zip(states, seen, table["last"], table["months"], strict=True):
         reasons = []
@@ -104,14 +133,13 @@ def _for_months(
 
 
 def _for_season(
-    history: History, plan: Plan, states: np.ndarray, table: pd.DataFrame
+    history: History, agenda: Agenda, target: Target
 ) -> Iterator[tuple[list[str], bool]]:
     """Each station's reasons, and whether its season can be forecast."""
-    target, length = plan.totals[0], history.values.shape[-1]
-    end, years = np.array([history.origin + target.last_lead]), length // 12 + 2
-    seasons = np.isfinite(earlier_years(history, target.remainder.length, end, years)).sum(
-        axis=(1, 2)
-    )
+    states, length = _states(history, agenda, target), history.values.shape[-1]
+    seasons = np.isfinite(_earlier(history, target.remainder)).sum(axis=(1, 2))
+    season = Season((history.origin + target.lead) % 12, target.length)
+    which = f"{season}: " if len(agenda.seasons) > 1 else ""
     real = as_known(history, history.origin).values
     so_far = np.isfinite(real[:, max(length - target.observed_months, 0) :]).all(axis=1)
     for state, count, whole in zip(states, seasons, so_far, strict=True):
@@ -127,4 +155,4 @@ def _for_season(
             reasons.append(
                 "a month of the season so far is missing or left out, so its total is not forecast"
             )
-        yield reasons, bool(count and whole)
+        yield [which + reason for reason in reasons], bool(count and whole)

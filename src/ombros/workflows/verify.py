@@ -169,7 +169,7 @@ def _blocks(network: Network, issued_for: set[str]) -> list[scorecard.Block]:
             {name: row[name] for name in group if name in row},
             counted=not (has_gauges and network.is_region(group[0])),
         )
-        for group in network.neighbours(network.names, Plan.of_months(1))
+        for group in network.neighbours(network.names, Plan.of_months([1]))
         if not row.keys().isdisjoint(group)
     ]
 

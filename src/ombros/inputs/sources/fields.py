@@ -67,6 +67,7 @@ class Fields(Source):
     def __init__(self, past: History) -> None:
         super().__init__(past)
         self._reductions: dict[tuple[str, Target], Reduction] = {}
+        self._yearly: dict[tuple[str, Target | None], tuple[Reduction, np.ndarray]] = {}
 
     @staticmethod
     def names(history: History) -> list[str]:
@@ -110,9 +111,13 @@ class Fields(Source):
     def yearly(self, seen: Anomalies, target: Target, origins: np.ndarray) -> Iterator[Signal]:
         month = origins + seen.history.start
         for grid in seen.history.fields:
-            maps = _extrapolated(grid, target, month)
-            reduction = Reduction.of(maps[:-1], month[:-1], grid.lat, grid.lon)
-            series = reduction.series(maps, month)[:, None]
+            # An observed field is the same for every target.
+            key = grid.name, None if isinstance(grid, Field) else target
+            if key not in self._yearly:
+                maps = _extrapolated(grid, target, month)
+                reduction = Reduction.of(maps[:-1], month[:-1], grid.lat, grid.lon)
+                self._yearly[key] = reduction, reduction.series(maps, month)[:, None]
+            reduction, series = self._yearly[key]
             for row, name in enumerate(_names(grid.name, reduction)):
                 if row < reduction.modes:
                     prior = Prior(_FIRST_MODE * (row + 1) ** -_DECAY)

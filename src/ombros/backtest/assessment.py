@@ -1,0 +1,159 @@
+"""A block's outlooks for some cases, judged and laid out as the arrays of the results."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ombros.backtest.cases import Cases
+from ombros.backtest.distributions import Block
+from ombros.backtest.drought import Window
+from ombros.backtest.outlooks import SMOOTHED, Outlooks
+from ombros.backtest.reference import with_steps
+from ombros.forecasting.methods import Component, Method
+from ombros.scores.probabilistic import at
+from ombros.targets import Target
+from ombros.verification import Judgement, Outlook, Verification, judge
+from ombros.verification.advice import advise
+from ombros.verification.outlook import lean
+from ombros.verification.scoring import Named
+
+_WITH_A_LAST_AXIS = ("quantiles", "climatology", "smooth", "weights")
+
+
+def components_of(methods: Sequence[Method]) -> list[Component]:
+    """The components of smoothed climatology and of some methods, each once."""
+    every = [part for method in (SMOOTHED, *methods) for part in method.components]
+    return list({component.name: component for component in every}.values())
+
+
+class Assessment:
+    """Makes and judges each outlook once.
+
+    Parameters
+    ----------
+    methods, others
+        Those of the results, and those that are only scored.
+    of_months
+        The block's assessment of single months. A season with one month to come has that month's
+        forecast, so it takes that month's verdict and advice.
+    """
+
+    def __init__(
+        self,
+        block: Block,
+        cases: Cases,
+        methods: Sequence[Method],
+        others: Sequence[Method] = (),
+        of_months: "Assessment | None" = None,
+    ) -> None:
+        self.outlooks = Outlooks(block, cases, [*methods, *others])
+        self._block, self._cases = block, cases
+        self._methods, self._of_months = methods, of_months
+        self._stepped = with_steps(block.history, block.stations)
+        self._judgements: dict[tuple[str, Target], Judgement] = {}
+
+    def holds(self, target: Target) -> bool:
+        return target in self._cases.targets
+
+    def judgement(self, method: Method, target: Target) -> Judgement:
+        """The scores of a method's hindcasts, with the verdict and advice on its outlook."""
+        if (method.name, target) not in self._judgements:
+            self._judge(method, target, self.outlooks.of(method, target))
+        return self._judgements[method.name, target]
+
+    def _judge(self, method: Method, target: Target, outlook: Outlook) -> None:
+        verification, rest = self._verification(outlook, target), target.remainder
+        if target.observed_months:  # Fallen rain would earn a fine ROC with no skill at all.
+            verification.bins = self._verification(self.outlooks.of(method, rest), rest).bins
+        judgement = judge(
+            verification,
+            self._cases.period(target),
+            quarters=self._cases.quarters,
+            fewest=self._cases.fewest,
+            lacking=self.outlooks.lacking(method, target),
+            stepped=self._stepped,
+            counted=self._block.counted,
+        )
+        if self._of_months and self._of_months.holds(rest):
+            issued = self._of_months.judgement(method, rest).issued
+        else:
+            issued = judgement.issued | advise(judgement)
+        self._judgements[method.name, target] = replace(judgement, issued=issued)
+
+    def _verification(self, outlook: Outlook, target: Target) -> Verification:
+        context = self.outlooks.context[target]
+        return Verification(outlook, context.baseline, context.scored)
+
+    def arrays(self, targets: Sequence[Target]) -> Named:
+        """The arrays of `ombros.results.layout` along some targets, NaN for any not held here."""
+        arrays: Named = {}
+        for position, target in enumerate(targets):
+            if not self.holds(target):
+                continue
+            each = [self._of_method(method, target) for method in self._methods]
+            by_method = {name: np.stack([one[name] for one in each], axis=1) for name in each[0]}
+            for name, values in (by_method | self._of_climatology(target)).items():
+                # The target comes last, or just before a level, a component or a quarter.
+                is_score = name in self.judgement(self._methods[0], target).stations
+                axis = values.ndim - 1 if is_score or name in _WITH_A_LAST_AXIS else values.ndim
+                if name not in arrays:
+                    shape = (*values.shape[:axis], len(targets), *values.shape[axis:])
+                    arrays[name] = np.full(shape, np.nan, np.float32)
+                np.moveaxis(arrays[name], axis, 0)[position] = values
+        return arrays
+
+    def _of_method(self, method: Method, target: Target) -> Named:
+        outlook = self.outlooks.of(method, target)
+        if (method.name, target) not in self._judgements:
+            self._judge(method, target, outlook)
+        judgement = self._judgements[method.name, target]
+        return {
+            "mean": outlook.mean,
+            "quantiles": outlook.quantiles,
+            "p_below": outlook.below,
+            "p_above": outlook.above,
+            "p_zero": self.outlooks.chance_of_zero(method, target, outlook),
+            "lean": lean(outlook.below[:, -1], outlook.above[:, -1]),
+            "weights": self._weights(method, target),
+            **judgement.issued,
+            **judgement.stations,
+        }
+
+    def _of_climatology(self, target: Target) -> Named:
+        context, usual = self.outlooks.context[target], self.outlooks.of(SMOOTHED, target)
+        baseline = context.baseline
+        return {
+            "state": context.state,
+            "normal": context.normal,
+            "lower": baseline.lower,
+            "upper": baseline.upper,
+            "observed": context.observed,
+            "climatology": baseline.plain[:, -1],
+            "climatology_mean": baseline.mean[:, -1],
+            "smooth": baseline.smooth[:, -1],
+            "usual_below": usual.below[:, -1],
+            "usual_above": usual.above[:, -1],
+            "usual_zero": self.outlooks.chance_of_zero(SMOOTHED, target, usual)[:, -1],
+            "usual_q10": at(usual.quantiles[:, -1], 0.1),
+            "usual_q90": at(usual.quantiles[:, -1], 0.9),
+            "fallen": context.fallen[:, -1],
+            "estimated": np.zeros(len(context.fallen)),
+        }
+
+    def _weights(self, method: Method, target: Target) -> np.ndarray:
+        """(station, component) weights, where the target has models of its own."""
+        names = [component.name for component in components_of(self._methods)]
+        weights, fitted = np.full((len(self._stepped), len(names)), np.nan), self._block.plan.fitted
+        if method.components and target.remainder in fitted:
+            learned = self.outlooks.distributions.weights[method.name]
+            columns = [names.index(component.name) for component in method.components]
+            weights[:, columns] = learned[:, fitted.index(target.remainder)]
+        return weights
+
+    def drought(self, window: Target) -> Named:
+        """The outlook for an SPI window, each (station, method)."""
+        spi, rest, each = Window(self.outlooks, window), window.remainder, []
+        for method in self._methods:
+            each.append(spi.judged(self.outlooks.of(method, rest), self.judgement(method, rest)))
+        return {name: np.stack([one[name] for one in each], axis=1) for name in each[0]}

@@ -1,0 +1,77 @@
+"""Whether to use a station's odds, on its own evidence and its neighbours'.
+
+Twenty seasons measure one station's skill only to within about the size of a good skill, and its
+lead over its neighbours in one decade hardly predicts the next. So a station is judged with the
+places that were fitted with it, unless its own record clearly differs from theirs.
+"""
+
+import numpy as np
+
+from ombros import gaps
+from ombros.scores import bootstrap
+from ombros.verification.scoring import Named, with_intervals
+from ombros.verification.verdict import (
+    WITHHELD,
+    Draws,
+    Judgement,
+    gains_at_this_time_of_year,
+    verdict_of,
+)
+
+ADVICE = ("use climatology", "use the odds")
+REASONS = (
+    *("own record", "neighbours"),  # These two go with the odds, and the others with climatology.
+    *("no skill shown", "unlike its neighbours", "no gain at this time of year"),
+    *("worse", "too short", "step in the record", "smoothed record", "input lacking"),
+)
+_TOO_SHORT, _WORSE, _NO_BETTER, _BETTER = range(len(bootstrap.VERDICTS))
+
+
+def advise(judgement: Judgement) -> Named:
+    """``advice`` and ``advice_reason``, each (station,), for stations fitted together."""
+    draws, verdict = judgement.draws, judgement.issued["verdict"]
+    lenders = (verdict != _TOO_SHORT) & (draws.flaw == 0)
+    proven_all_year, proven_now = _verdict_on_the_group(draws, lenders)
+    earned_all_year = judgement.stations["hindcast_verdict"][:, 0] == _BETTER
+    # The first that holds is the reason.
+    reasons = {
+        "too short": verdict == _TOO_SHORT,
+        **{flaw: draws.flaw == WITHHELD.index(flaw) for flaw in WITHHELD[2:]},
+        "worse": verdict == _WORSE,
+        "own record": verdict == _BETTER,
+        "unlike its neighbours": proven_now & _falls_clearly_short(draws, lenders),
+        "neighbours": proven_now & ~draws.is_rainless,
+        "no gain at this time of year": proven_all_year | earned_all_year,
+    }
+    positions = [REASONS.index(reason) for reason in reasons]
+    reason = np.select(list(reasons.values()), positions, REASONS.index("no skill shown"))
+    return {"advice": reason <= REASONS.index("neighbours"), "advice_reason": reason}
+
+
+def may_be_trusted(verdict: np.ndarray) -> np.ndarray:
+    """Whether a verdict leaves room for the advice to use the odds."""
+    return (verdict != _TOO_SHORT) & (verdict != _WORSE)
+
+
+def _verdict_on_the_group(draws: Draws, lenders: np.ndarray) -> tuple[bool, bool]:
+    """Whether the lenders' mean skill is `better` over the year, and for the issued target too."""
+    if not lenders.any():
+        return False, False
+    years = draws.scored[lenders].any(axis=0).sum()
+    all_year = {name: gaps.mean(skill[lenders], axis=0) for name, skill in draws.all_year.items()}
+    near = {name: _near_mean(draws, name, lenders) for name in draws.near}
+    is_better = bool(verdict_of(with_intervals(all_year, years), np.array(True)) == _BETTER)
+    gains = bool(gains_at_this_time_of_year(all_year["crpss_smooth"][0], near, years))
+    return is_better, is_better and gains
+
+
+def _near_mean(draws: Draws, name: str, lenders: np.ndarray) -> np.ndarray:
+    """(draw,) mean skill in a part of the year. A station counts by its share of error there."""
+    skill, share = draws.near[name][lenders], draws.near_shares[name][lenders]
+    return gaps.ratio(share @ gaps.filled(skill), share @ np.isfinite(skill))
+
+
+def _falls_clearly_short(draws: Draws, lenders: np.ndarray) -> np.ndarray:
+    skill = draws.all_year["crpss_smooth"]
+    gap = skill - gaps.mean(skill[lenders], axis=0)
+    return bootstrap.interval(gap, draws.scored.sum(axis=-1))[:, 2] < 0
