@@ -22,7 +22,7 @@ ADVICE = {
     "too short": "No more than climatology",
 }
 _BRIEF = {"better": "Yes", "no better": "Not proven", "worse": "No", "too short": "Unknown"}
-_, OFF_SEASON, LACKING, STEP = WITHHELD
+_, OFF_SEASON, LACKING, STEP, *_ = WITHHELD
 _SCORES = (
     *("n", "crpss", "crpss_low", "crpss_high", "crpss_smooth", "crpss_smooth_low"),
     *("cover80", "crpss_near", "lacking"),
