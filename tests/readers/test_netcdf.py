@@ -71,7 +71,7 @@ def test_rates_become_totals_in_the_files_calendar(stored, data, expected):
         (grid(time=(0, 91)), "seasons or years"),
         (grid(name="wind"), "--rain-column"),
         (grid(units="K"), "not a unit"),
-        (grid().expand_dims(member=2), "dimensions"),
+        (grid().expand_dims(level=2), "dimensions"),
         (grid(2.0, "kg m-2 s-1"), "world record"),
     ],
 )
@@ -217,13 +217,13 @@ def test_what_is_not_a_months_rain_is_refused(stored, data, message):
         stored(data)
 
 
-def test_units_settle_a_doubt_and_outrank_a_bare_depth_but_not_a_rate(stored, tmp_path):
+def test_units_settle_a_doubt_and_outrank_a_stated_unit(stored, tmp_path):
     mean = described(grid(), cell_methods="time: mean")
     for data in (mean, grid(), grid(units="")):
         assert values(stored(data, units="mm/day"))["2000-01"] == 62
     records = stored(grid(units="mm/day"), units="in")
-    assert values(records)["2000-01"] == 62
-    assert "--units is not used" in listed(records, "notes")[0]
+    assert values(records)["2000-01"] == 50.8
+    assert "is read as in, as asked" in listed(records, "notes")[0]
     table = pd.DataFrame({"station": "A", "date": ["2000-01"], "rain": 1})
     gauge = grid().isel(lat=0, lon=0).expand_dims(station=["B"])
     assert ombros.read([table, gauge], units="cm")["rain"].values[:, 0].tolist() == [10, 2]

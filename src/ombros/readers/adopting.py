@@ -8,7 +8,7 @@ import xarray as xr
 from ombros import months
 from ombros.errors import RecordError
 from ombros.readers import headings, limits, units
-from ombros.readers.grids import variables
+from ombros.readers.netcdf import opening
 from ombros.readers.options import ReadOptions
 from ombros.readers.source import Source
 from ombros.readers.tables import numbers
@@ -32,8 +32,12 @@ def saved_records(source: Source) -> xr.Dataset | None:
     """The records in a NetCDF file that was written from some, or None."""
     if not source.is_netcdf:
         return None
-    with variables.opened(source) as (data,):
-        return xr.decode_cf(data, decode_timedelta=False).load() if is_records(data) else None
+    with opening.opened(source) as found:
+        if not found or not is_records(data := found[0].data):
+            return None
+        held = sum(variable.size for variable in data.variables.values())
+        limits.check(source.label, held, limits.MOST_HELD_VALUES, "values")
+        return xr.decode_cf(data, decode_timedelta=False).load()
 
 
 def adopted(given: xr.Dataset, options: ReadOptions) -> Records:

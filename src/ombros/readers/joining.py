@@ -1,49 +1,102 @@
 """The stations' series, from any mix of files, objects and records that were read before."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import pandas as pd
+import xarray as xr
+
 from ombros.readers import adopting, repeating
-from ombros.readers.cf import arrays
+from ombros.readers.assembly import assemble
 from ombros.readers.options import ReadOptions
 from ombros.readers.rainfall import Rainfall, credit, read_rainfall
-from ombros.readers.seasons.totals import Totals
+from ombros.readers.readings import Contents, Readings
 from ombros.readers.source import Source
-from ombros.records import attributes, edge
+from ombros.readers.timing import Timing
+from ombros.records import attributes, dataset, edge
 from ombros.records.records import Credit, Records
+
+_GRID_ATTRIBUTES = ("ombros_grid", "ombros_cell_km")
 
 
 def read_series(
     options: ReadOptions, objects: Sequence[Any], side_files: Collection[Path]
 ) -> Records:
     """``options.files`` and the objects, as one network. A folder's ``side_files`` are skipped."""
-    totals, monthly = Totals(options), []
     earlier: list[Records] = []
+    fresh, saved_files = [], []
     for item in objects:
         if adopting.is_records(item):
             earlier.append(adopting.adopted(item, options))
-        elif not totals.claim_object(item):
-            monthly.append(item)
+        else:
+            fresh.append(item)
 
     def claim(source: Source) -> bool:
         if (saved := adopting.saved_records(source)) is None:
-            return totals.claim(source)
+            return False
         earlier.append(adopting.adopted(saved, options))
-        totals.sources.append(credit(source, "ombros records"))
+        saved_files.append(credit(source, "ombros records"))
         return True
 
     read = Rainfall()
-    if monthly or options.files or not (totals.parts or earlier):
-        read = read_rainfall(options, monthly, side_files=side_files, claim=claim)
+    if fresh or options.files or not earlier:
+        read = read_rainfall(options, fresh, side_files=side_files, claim=claim)
     parts = [records.series.assign_attrs(attributes.layout(records)) for records in earlier]
-    parts += totals.parts if read.records is None else [*totals.parts, read.records]
-    joined = edge.from_dataset(arrays.combine(parts))
+    if read.records is not None:
+        parts.append(read.records)
+    joined = edge.from_dataset(_combined(parts))
     for records in earlier:
         joined = _with_all_else(joined, records)
-    sources = [Credit(**entry) for entry in read.sources + totals.sources]
-    return joined.noting(read.notes + totals.notes, _credits(sources, objects))
+    sources = [Credit(**entry) for entry in read.sources + saved_files]
+    return joined.noting(read.notes, _credits(sources, objects))
+
+
+def _combined(parts: list[xr.Dataset]) -> xr.Dataset:
+    """Several sets of series as one network."""
+    if len(parts) == 1:
+        return parts[0]
+    contents = [_contents(part, f"input {number}") for number, part in enumerate(parts, 1)]
+    return assemble(contents, ReadOptions(), [])
+
+
+def _contents(series: xr.Dataset, label: str) -> Contents:
+    names, axis = dataset.names_of(series), dataset.axis_of(series)
+    timing = Timing(axis, season=dataset.season_of(series))
+    readings = [
+        Readings(
+            label=label,
+            variable=name,
+            units=series[name].attrs.get("units", ""),
+            names=names,
+            station=np.arange(len(names))[:, None],
+            timing=timing,
+            values=partial(_at_steps, series[name].values),
+            cells=_Months(label, timing),
+            flags=series["flags"].values if name == "rain" else None,
+        )
+        for name in dataset.series_of(series)
+    ]
+    roles = [role for role in (*dataset.PLACE_ROLES, "row", "column") if role in series.coords]
+    places = pd.DataFrame({role: series[role].values for role in roles}, pd.Index(names, object))
+    grid = {name: value for name, value in series.attrs.items() if name in _GRID_ATTRIBUTES}
+    return Contents("ombros records", "", readings, places, attrs=grid, carried=series)
+
+
+def _at_steps(values: np.ndarray, steps: np.ndarray | slice) -> np.ndarray:
+    return values[:, steps]
+
+
+@dataclass
+class _Months:
+    label: str
+    timing: Timing
+
+    def where(self, row: int) -> str:
+        return f"{self.label} at {self.timing.spoken(row)}"
 
 
 def _with_all_else(joined: Records, earlier: Records) -> Records:

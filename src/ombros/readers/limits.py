@@ -11,6 +11,12 @@ MOST_CELLS = 200_000_000
 MOST_STATIONS = 20_000
 MOST_GRID_CELLS = 2_000_000
 MOST_YEARS = 400
+# What a NetCDF or GRIB file may declare.
+MOST_AXIS_VALUES = 5_000_000  # More than the hours of 400 years.
+MOST_MAP_POINTS = 30_000_000  # The globe at 0.05 degrees has 26 million.
+MOST_MAPS = 50_000_000  # Daily steps of 51 members, for every start of 45 years, are 6 million.
+MOST_ARRAY_VALUES = 50_000_000_000  # A year of hourly ERA5 for the globe has 9 billion.
+MOST_HELD_VALUES = 1_000_000_000  # Monthly values, which are kept in memory.
 FIRST_YEAR, LAST_YEAR = 1650, 2300
 
 # Just above the world records, of about 9,300 mm in a month and 1,825 mm in a day.

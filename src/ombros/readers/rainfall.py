@@ -10,7 +10,8 @@ import xarray as xr
 
 from ombros.errors import SettingsError
 from ombros.readers import agencies, assembly
-from ombros.readers.cf import arrays, netcdf
+from ombros.readers.netcdf import choosing, gauges, opening
+from ombros.readers.netcdf.quantity import OBJECT_LABEL, quantities, reading
 from ombros.readers.options import ReadOptions
 from ombros.readers.readings import Contents
 from ombros.readers.source import Source, sources
@@ -60,7 +61,7 @@ def read_rainfall(
             continue
         if claim(source):
             claimed = True
-        elif source.is_netcdf:
+        elif opening.is_gridded(source):
             arrayed.append(source)
         else:
             gathered.add_tables(source)
@@ -118,25 +119,24 @@ class _Gathered:
     def add_array(self, item: Source | xr.Dataset | xr.DataArray, open_files: ExitStack) -> None:
         # Beside tables, --units may be meant for them alone.
         alone = all(part.is_array for content in self.contents for part in content.readings)
-        if not isinstance(item, Source):
-            label = "The xarray object"
-            content = arrays.contents_of(item, label, self.options, alone=alone)
-            content.format = "CF arrays"
-            self._add(type(item).__name__, content)
-        else:
-            try:
-                label, content = (
-                    item.label,
-                    netcdf.read(item, self.options, open_files, alone=alone),
-                )
-            except NotATableError as error:
-                if item.named:
-                    raise
-                self.skipped.append(error)
-                return
-            self._add(item, content)
-        if not content.rain and content.carried is None:
-            self.rainless.append(arrays.lacks_rain(content, label))
+        source = item if isinstance(item, Source) else type(item).__name__
+        label = item.label if isinstance(item, Source) else OBJECT_LABEL
+        try:
+            with reading(label):
+                if isinstance(item, Source):
+                    found = opening.kept_open(item, open_files)
+                else:
+                    found = quantities(item, label, "CF arrays", unnamed=self.options.variable)
+                contents = gauges.contents_of(found, label, self.options, alone=alone)
+        except NotATableError as error:
+            if not isinstance(item, Source) or item.named:
+                raise
+            self.skipped.append(error)
+            return
+        for content in contents:
+            self._add(source, content)
+        if not any(content.rain for content in contents):
+            self.rainless.append(choosing.not_found(found, label, self.options))
 
     def assembled(self, *, claimed: bool) -> Rainfall:
         options, contents = self.options, self.contents

@@ -7,10 +7,11 @@ import xarray as xr
 from made_up import gauges
 from made_up_grids import cpt_grid, cpt_stations, iri_model, iri_seasons, saved, sst, written
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import signal
 
 import ombros
 from ombros import RecordError, SettingsError, months
-from ombros.readers.grids import pieces
+from ombros.readers.grids import averaging
 from ombros.records import inputs, wording
 
 RAIN = gauges(1, 4, start=1981)
@@ -52,7 +53,7 @@ def test_slicing_the_records_hides_later_months():
 )
 def test_the_layout_does_not_matter(layout, tmp_path, monkeypatch):
     plain = field(sst())
-    monkeypatch.setattr(pieces, "PIECE_VALUES", 100)
+    monkeypatch.setattr(averaging, "PIECE_VALUES", 100)
     for given in (layout(sst()), saved(layout(sst()), tmp_path / "sst.nc")):
         found = field(given)
         for part in ("lat", "lon", "months", "values"):
@@ -175,3 +176,32 @@ def test_a_truncated_file_is_refused(tmp_path):
         field(path)
     with pytest.raises(RecordError, match="truncated"):
         field(written(cpt_grid([("cpt:T=1983-11", 20)])[:-8], tmp_path / "sst.tsv"))
+
+
+def red_noise(seed):
+    """Forty years that persist from month to month, as sea temperature does."""
+    base = sst("1945-01", 480, lat=np.arange(6.0), lon=np.arange(6.0))
+    shocks = np.random.default_rng(seed).normal(size=base.shape)
+    return base.copy(data=signal.lfilter([1], [1, -0.9], shocks, axis=0).round(2))
+
+
+@pytest.mark.parametrize(("width", "delay"), [(1, 0), (3, 1), (5, 2), (13, 6)])
+def test_a_running_mean_is_known_by_its_values(width, delay):
+    smoothed = red_noise(width).rolling(time=width, center=True).mean()
+    assert field(smoothed, end="1983-12").delay == delay
+
+
+def test_an_ensemble_of_observations_is_averaged():
+    members = xr.concat([sst() - 1, sst() + 1], "realization")
+    assert_allclose(field(members).values, field(sst()).values, rtol=1e-6)
+
+
+def test_a_month_that_its_bounds_leave_unfinished_is_left_out():
+    data = sst(count=72).to_dataset()
+    edges = np.stack([data["time"], months.to_dates(months.from_dates(data["time"]) + 1)], axis=1)
+    edges[-1, 1] = np.datetime64("1984-12-09")
+    data["time"].attrs["bounds"] = "time_bnds"
+    assert (
+        months.label(field(data.assign(time_bnds=(("time", "side"), edges))).months[-1])
+        == "1984-11"
+    )

@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import ombros
 from ombros import RecordError, months
-from ombros.readers.grids import pieces
+from ombros.readers.grids import averaging
 from ombros.records import inputs, wording
 from ombros.records.dataset import listed
 from ombros.targets import Target
@@ -56,7 +56,7 @@ def test_the_iris_season(tmp_path):
 
 
 def test_the_iris_months_in_any_order_of_dimensions(tmp_path, monkeypatch):
-    monkeypatch.setattr(pieces, "PIECE_VALUES", 50)
+    monkeypatch.setattr(averaging, "PIECE_VALUES", 50)
     array = iri_model([1984], start=1, lead=(0.5, 1.5), width=1, rate=1, members=5)
     found = model(saved(array.transpose("X", "M", "L", "Y", "S"), tmp_path / "nmme.nc"))
     assert (months.label(found.origins[0]), found.targets) == ("1983-12", (Target(1), Target(2)))
@@ -227,3 +227,125 @@ def test_pycpts_own_netcdf(tmp_path):
     found = model(saved(array, tmp_path / "pycpt.nc"))
     assert (months.labels(found.origins)[1], found.targets) == ("1991-08", (Target(2, 3),))
     assert_allclose(found.values[:, 0, 0], [184, 193.2], rtol=1e-6)
+
+
+def numbered(month, axes, **coords):
+    """A run whose value at each step is the number of the calendar month that it is for."""
+    array = xr.DataArray(month, axes, name="pr", attrs={"units": "mm"}).astype(float)
+    return array.expand_dims(lat=LAT, lon=LON).to_dataset().assign_coords(coords)
+
+
+def filed(given):
+    """The value that lies under each calendar month, for the first start."""
+    found = model(given)
+    month = [(found.origins[0] + target.last_lead) % 12 + 1 for target in found.targets]
+    return dict(zip(month, found.values[0, :, 0].tolist(), strict=True))
+
+
+SEPTEMBER = pd.Timestamp("1990-09-01")
+EDGES = pd.date_range("1990-10-01", "1991-01-01", freq="MS").to_numpy()
+TARGET_BOUNDS = ("lead", "side"), np.column_stack([EDGES[:-1], EDGES[1:]])
+DAYS = {"units": "days"}
+BOUNDED = {"bounds": "edges"}
+
+
+def autumn(lead, attrs=None, init=SEPTEMBER, **coords):
+    return numbered([10, 11, 12], {"lead": ("lead", lead, attrs)}, init=init, **coords)
+
+
+@pytest.mark.parametrize(
+    "run",
+    [
+        autumn([1, 2, 3], target=("lead", EDGES[:-1])),
+        autumn([1, 2, 3], valid_time=("lead", EDGES[:-1] + np.timedelta64(14, "D"))),
+        autumn([1, 2, 3], target=("lead", EDGES[1:], BOUNDED), edges=TARGET_BOUNDS),
+        autumn([1, 2, 3]).assign(verifying_time=("lead", EDGES[:-1])),
+        autumn([1, 2, 3]).rename(lead="L"),
+        autumn([1, 2, 3], BOUNDED, edges=(("lead", "side"), [[1, 2], [2, 3], [3, 4]])),
+        autumn([2, 3, 4], valid_time=("lead", EDGES[1:])).rename(lead="forecastMonth"),
+        autumn([30, 61, 91], DAYS, target=("lead", EDGES[:-1])),
+        autumn([61, 91, 122], DAYS, valid_time=("lead", EDGES[1:])),
+        autumn([61, 91, 122], DAYS),
+        autumn([60, 90, 120], DAYS),
+        autumn(
+            [30, 61, 91], DAYS | BOUNDED, edges=(("lead", "side"), [[30, 61], [61, 91], [91, 122]])
+        ),
+    ],
+)
+def test_what_a_file_states_of_its_target_outranks_its_lead(run, tmp_path):
+    path = tmp_path / "run.nc"
+    dated = [name for name in run.variables if run[name].dtype.kind == "M"]
+    run.to_netcdf(path, encoding={name: {"units": "hours since 1960-01-01"} for name in dated})
+    for given in (run, path, xr.load_dataset(path, decode_timedelta=True, decode_coords="all")):
+        assert filed(given) == {10: 10, 11: 11, 12: 12}
+
+
+def test_a_lead_of_no_days_opens_its_month():
+    run = numbered([9, 10, 11], {"step": ("step", [0, 30, 61], DAYS)}, init=SEPTEMBER)
+    assert filed(run) == {9: 9, 10: 10, 11: 11}
+
+
+def test_bounds_from_the_start_mean_sums_since_it():
+    edges = ("lead", "side"), [[0, 30], [0, 61], [0, 91]]
+    lead = {"lead": ("lead", [30, 61, 91], DAYS | BOUNDED)}
+    assert filed(numbered([9, 19, 30], lead, init=SEPTEMBER, edges=edges)) == {9: 9, 10: 10, 11: 11}
+
+
+@pytest.mark.parametrize(
+    ("calendar", "ends"),
+    [("360_day", [30, 60, 90]), ("noleap", [31, 59, 90]), ("all_leap", [31, 60, 91])],
+)
+@pytest.mark.parametrize("year", [1991, 1992])
+def test_leads_are_counted_in_the_models_calendar(calendar, ends, year):
+    init = (), 0, {"units": f"days since {year}-01-01", "calendar": calendar}
+    monthly = numbered([1, 2, 3], {"lead": ("lead", ends, DAYS)}, init=init)
+    lengths = np.diff([0, *ends])
+    each_day = np.repeat([1, 2, 3] / lengths, lengths) * np.resize([0.5, 1.5], ends[-1])
+    by_day = numbered(each_day, {"lead": ("lead", np.arange(ends[-1]) + 1, DAYS)}, init=init)
+    totals = np.add.reduceat(each_day, [0, *ends[:-1]])
+    assert filed(monthly) == filed(xr.decode_cf(monthly)) == {1: 1, 2: 2, 3: 3}
+    assert filed(by_day) == pytest.approx(dict(zip([1, 2, 3], totals, strict=True)))
+
+
+def test_the_second_of_a_short_month_waits_for_its_end():
+    init = (), 31, {"units": "days since 1991-01-01", "calendar": "360_day"}
+    assert months.label(model(autumn([1, 2, 3], init=init)).origins[0]) == "1991-02"
+
+
+@pytest.mark.parametrize("count", [2, 5, 8])
+def test_a_cube_of_lagged_starts_keeps_every_start(count):
+    """As cfgrib lays them out: each start fills only the steps that end a month."""
+    starts = pd.date_range(end="1991-01-01", periods=count, freq="3D").to_numpy()
+    ends = pd.date_range("1991-02-01", periods=5, freq="MS").to_numpy()
+    steps = np.unique(ends - starts[:, None])
+    rain = np.where(np.isin(starts[:, None] + steps, ends), np.arange(count)[:, None], np.nan)
+    run = numbered(rain, {"init": starts, "step": steps})
+    assert filed(run) == dict.fromkeys(range(1, 6), (count - 1) / 2)
+    assert model(run).members == count
+
+
+def cpc(year):
+    """NOAA's CPC keeps the start on a dimension of its own."""
+    since, month = {"units": "months since 1960-01-01 12:00:00"}, (year - 1960) * 12 + 6.0
+    run = numbered([7, 8], {"target": ("target", [month, month + 1], since)})
+    return run.assign_coords(initial_time=("initial_time", [month], since))
+
+
+def test_a_folder_of_the_cpcs_runs(tmp_path):
+    for year in (1990, 1991):
+        saved(cpc(year), tmp_path / "cfs" / f"{year}.nc")
+    assert months.labels(model(tmp_path / "cfs").origins).tolist() == ["1990-06", "1991-06"]
+    assert filed(tmp_path / "cfs") == {7: 7, 8: 8}
+
+
+@pytest.mark.parametrize(
+    "run",
+    [cpc(1990), daily("1991-01-01", along="time"), daily("1991-01-01"), autumn([1, 2, 3])],
+)
+def test_a_run_is_no_observation(run, tmp_path):
+    path = saved(run, tmp_path / "run.nc")
+    for given in (run, path):
+        for role in ({"source": given}, {"source": RAIN, "predictors": given}):
+            with pytest.raises(RecordError, match="Give it to --known-ahead"):
+                ombros.read(**role)
+    assert model(path).is_rain

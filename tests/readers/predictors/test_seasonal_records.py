@@ -115,7 +115,7 @@ def test_the_season_must_be_one_that_the_file_holds(read):
         read(text, season="JJA")
     with pytest.raises(SettingsError, match="Oct-Dec, not Jun-Aug"):
         loaded(ombros.read(iri_seasons(YEARS)), {"season": "JJA"})
-    with pytest.raises(RecordError, match="Oct-Dec and single months"):
+    with pytest.raises(RecordError, match="single months and Oct-Dec"):
         ombros.read([iri_seasons(YEARS), gauges(1, 2)])
 
 

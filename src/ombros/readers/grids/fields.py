@@ -8,8 +8,10 @@ from ombros.errors import RecordError
 from ombros.gridded import Field
 from ombros.readers.grids.points import Area
 from ombros.readers.grids.stack import Stack, merged
+from ombros.readers.predictors import centred
 
 Named = tuple[str, Stack]
+_SAMPLED_POINTS = 21
 
 
 def joined(named: list[Named]) -> list[Named]:
@@ -30,6 +32,30 @@ def joined(named: list[Named]) -> list[Named]:
         else:
             groups.append([(name, stack)])
     return [(_shared_name(group), merged([stack for _, stack in group])) for group in groups]
+
+
+def delay_of(stack: Stack) -> tuple[int, str]:
+    """How many later months each value holds, and how that is known, by the rule for an index.
+
+    The rule is put to a few points across the field, and the middle answer is taken. A mean over
+    time shows at nearly every point, and chance at few.
+    """
+    stack = stack.whole_months()
+    first, last = (stack.steps[name].to_numpy() for name in ("first", "last"))
+    if (last > first).any():
+        return 0, ""  # Each mean already lies under its last month.
+    if len(set(last % 12)) < 2:
+        return centred.delay_of(stack.description)
+    known = np.count_nonzero(~np.isnan(stack.values), axis=0)
+    varies = np.fmax.reduce(stack.values) > np.fmin.reduce(stack.values)  # Ice does not.
+    points = np.flatnonzero(varies & (known >= 0.9 * known.max()))
+    january = last.min() // 12 * 12
+    answers = []
+    for point in points[:: max(len(points) // _SAMPLED_POINTS, 1)]:
+        series = np.full(last.max() - january + 1, np.nan)
+        series[last - january] = stack.values[:, point]
+        answers.append(centred.delay_of(stack.description, series))
+    return sorted(answers)[len(answers) // 2] if answers else centred.delay_of(stack.description)
 
 
 def field_of(name: str, stack: Stack) -> Field:

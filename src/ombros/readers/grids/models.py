@@ -8,10 +8,11 @@ from ombros import months
 from ombros.errors import RecordError
 from ombros.gridded import DynamicalModel
 from ombros.readers import units
-from ombros.readers.grids import periods, variables
 from ombros.readers.grids.fields import Named
 from ombros.readers.grids.points import Area
 from ombros.readers.grids.stack import Stack, merged, weighted_mean
+from ombros.readers.netcdf import dates
+from ombros.readers.timing import GREGORIAN
 from ombros.targets import Target
 
 _MOST_LEAD = 12
@@ -19,9 +20,26 @@ _WETTEST_MM_A_DAY = 100  # No model's ensemble gives a month, let alone a season
 _OTHER_UNITS = 10  # Rain this many times beyond all earlier starts is in another unit.
 
 
-def joined(named: list[Named], notes: list[str]) -> list[Named]:
+def models_of(named: list[Named]) -> tuple[list[DynamicalModel], list[str]]:
+    """The models in these stacks, and notes on how they were read."""
+    stacks, notes = _joined(named)
+    models = []
+    for name, stack in stacks:
+        stack = stack.whole_months()
+        if _holds_totals(stack):
+            stack = replace(stack, values=stack.values / stack.millimetres()[:, None])
+            notes.append(
+                f"{stack.label} says {stack.units}, but its values can only be totals, and are "
+                "read so."
+            )
+        models.append(_model(name, stack))
+    return models, notes
+
+
+def _joined(named: list[Named]) -> tuple[list[Named], list[str]]:
     """The models, each with any file that only continues its starts on its grid."""
     models: list[Named] = []
+    notes = []
     for name, stack in sorted(named, key=lambda pair: (pair[1].steps["start"].min(), pair[0])):
         takers = [n for n, (_, earlier) in enumerate(models) if _continues(earlier, stack)]
         if len(takers) > 1:
@@ -38,12 +56,14 @@ def joined(named: list[Named], notes: list[str]) -> list[Named]:
             notes.append(
                 f"{stack.label} continues the starts of '{taker}', so it joins that model."
             )
-    return models
+    return models, notes
 
 
 def one_model(stacks: list[Stack]) -> Stack:
     """Several files' starts as one model's. A jump in the amounts would pass for a signal."""
-    stacks = sorted((s for s in stacks if s.values.size), key=lambda s: s.steps["start"].min())
+    stacks = sorted(
+        [s for s in stacks if s.values.size] or stacks[:1], key=lambda s: s.steps["start"].min()
+    )
     means = [_step_means(stack) for stack in stacks]
     for count, stack in enumerate(stacks[1:], 1):
         earlier, own = np.concatenate(means[:count]), means[count]
@@ -61,10 +81,9 @@ def one_model(stacks: list[Stack]) -> Stack:
     return merged(stacks)
 
 
-def model_of(name: str, stack: Stack, notes: list[str]) -> DynamicalModel:
+def _model(name: str, stack: Stack) -> DynamicalModel:
     """File each period under its origin. Starts that share an origin are one ensemble."""
-    stack = stack.whole_months()
-    steps = stack.steps.assign(origin=periods.origin_of(stack.steps["start"].to_numpy()))
+    steps = stack.steps.assign(origin=dates.origin_of(stack.steps["start"].to_numpy()))
     steps = steps.assign(
         lead=steps["first"] - steps["origin"], length=steps["last"] - steps["first"] + 1
     )
@@ -78,7 +97,6 @@ def model_of(name: str, stack: Stack, notes: list[str]) -> DynamicalModel:
             f"{stack.label}: '{stack.variable}' has no latitude and longitude. Keep them in the "
             "file, or give a table of date, lead and value."
         )
-    source = _as_totals(stack, notes) if stack.is_rain else stack.values
     origins = np.unique(steps["origin"])
     targets = sorted(set(map(Target, steps["lead"].tolist(), steps["length"].tolist())))
     values = np.full((len(origins), len(targets), len(stack.lat)), np.nan, np.float32)
@@ -86,15 +104,21 @@ def model_of(name: str, stack: Stack, notes: list[str]) -> DynamicalModel:
     sizes: dict[int, int] = {}
     for (origin, *target), index in steps.groupby(["origin", "lead", "length"]).indices.items():
         at = np.searchsorted(origins, origin), targets.index(Target(*target))
-        values[at] = weighted_mean(source[rows[index]], members[index])
+        values[at] = weighted_mean(stack.values[rows[index]], members[index])
         sizes[origin] = max(sizes.get(origin, 0), int(members[index].sum()))
-    latest = steps.groupby("origin")["start"].max()
-    dates = periods.to_dates(latest.to_numpy()).astype("datetime64[D]").astype(str)
-    unit = "mm" if stack.is_rain else stack.units
+    month, day, _ = dates.parts(steps.groupby("origin")["start"].max().to_numpy(), GREGORIAN)
+    started = [f"{months.label(m)}-{d:02d}" for m, d in zip(month, day, strict=True)]
     return DynamicalModel(
-        *(name, unit, stack.is_rain, stack.lat, stack.lon, origins, tuple(targets), values),
+        name=name,
+        units="mm" if stack.is_rain else stack.units,
+        is_rain=stack.is_rain,
+        lat=stack.lat,
+        lon=stack.lon,
+        origins=origins,
+        targets=tuple(targets),
+        values=values,
         members=sizes[origins[-1]],
-        started=dict(zip(origins.tolist(), dates.tolist(), strict=True)),
+        started=dict(zip(origins.tolist(), started, strict=True)),
     )
 
 
@@ -125,7 +149,7 @@ def _continues(earlier: Stack, later: Stack) -> bool:
 
 def _targets(stack: Stack) -> set[tuple[int, int]]:
     first, last = (stack.steps[name].to_numpy() for name in ("first", "last"))
-    lead = first - periods.origin_of(stack.steps["start"].to_numpy())
+    lead = first - dates.origin_of(stack.steps["start"].to_numpy())
     return set(zip(lead.tolist(), (last - first).tolist(), strict=True))
 
 
@@ -134,18 +158,12 @@ def _step_means(stack: Stack) -> np.ndarray:
     return np.nanmean(values, axis=1)
 
 
-def _as_totals(stack: Stack, notes: list[str]) -> np.ndarray:
-    """Undo the conversion of totals that carry a rate's label, as PyCPT leaves them.
+def _holds_totals(stack: Stack) -> bool:
+    """Whether totals carry a rate's label, as PyCPT leaves them, and so were converted wrongly.
 
     Only the first start decides, so that later ones cannot change earlier forecasts.
     """
-    first, last = (stack.steps[name].to_numpy() for name in ("first", "last"))
-    days = (months.to_dates(last + 1) - months.to_dates(first)) / np.timedelta64(1, "D")
     unit = units.parse(stack.units)
-    if unit is None or not unit.per_day or np.nanmax(stack.values[0]) < _WETTEST_MM_A_DAY * days[0]:
-        return stack.values
-    notes.append(
-        f"{stack.label} says {stack.units}, but its values can only be totals, and are read so."
-    )
-    factor = variables.millimetres(stack.units, days, last - first + 1)
-    return (stack.values / factor[:, None]).astype(np.float32)
+    if not stack.is_rain or stack.steps.empty or unit is None or not unit.per_day:
+        return False
+    return bool(np.nanmax(stack.values[0]) >= _WETTEST_MM_A_DAY * stack.days[0])

@@ -8,6 +8,7 @@ import pandas as pd
 
 from ombros import months
 from ombros.errors import RecordError
+from ombros.readers import units
 
 _FULL_MONTH = 0.8  # The share of its days, or weeks, that a month's mean needs.
 PERIOD = ["start", "first", "last"]
@@ -59,6 +60,20 @@ class Stack:
         stamps = self.steps["stamps"].to_numpy()
         full = stamps >= _FULL_MONTH * stamps.max(initial=0)
         return self.take(np.flatnonzero(full & ~np.isnan(self.values).all(axis=1)))
+
+    @property
+    def days(self) -> np.ndarray:
+        """The length of each period."""
+        begins, ends = (months.to_dates(m) for m in (self.steps["first"], self.steps["last"] + 1))
+        return (ends - begins) / np.timedelta64(1, "D")
+
+    def millimetres(self) -> np.ndarray:
+        """What a mean of 1, in its units of rain, comes to over each period."""
+        unit = units.parse(self.units) or units.ASSUMED
+        if unit.per_day:
+            return unit.millimetres * (unit.per_day * self.days)
+        length = self.steps["last"] - self.steps["first"] + 1
+        return unit.millimetres * (length if unit.is_per_month else self.steps["stamps"]).to_numpy()
 
     def contradicts(self, other: "Stack") -> bool:
         """Whether both give different values for the same time."""

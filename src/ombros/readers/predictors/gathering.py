@@ -1,6 +1,6 @@
 """Everything given as ``--predictors``, ``--known-ahead`` or ``--scenario``, sorted by kind."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -11,12 +11,14 @@ import xarray as xr
 
 from ombros.errors import RecordError
 from ombros.gridded import DynamicalModel, Field
-from ombros.readers.grids import fields, models, periods, pieces, variables
+from ombros.readers.grids import averaging, fields, models
 from ombros.readers.grids.fields import Named
 from ombros.readers.grids.points import Area
 from ombros.readers.grids.stack import Stack, merged
+from ombros.readers.netcdf import choosing, opening, steps
+from ombros.readers.netcdf.quantity import OBJECT_LABEL, Quantity, quantities
 from ombros.readers.options import ReadOptions
-from ombros.readers.predictors import ahead, centred, indices, tables
+from ombros.readers.predictors import ahead, indices, tables
 from ombros.readers.predictors.ahead import Ahead
 from ombros.readers.rainfall import credit
 from ombros.readers.source import Source, sources
@@ -100,9 +102,11 @@ class _Reader:
 
     def read_object(self, item: Any, option: str) -> None:
         if isinstance(item, xr.Dataset | xr.DataArray):
-            data, label = variables.as_dataset(item), "The xarray object"
-            if _is_gridded(data, option):
-                stacks = list(self._stacks([data], label, option))
+            data = (
+                item if isinstance(item, xr.Dataset) else item.to_dataset(name=item.name or "value")
+            )
+            if _is_gridded(found := quantities(data, OBJECT_LABEL), option):
+                stacks = self._stacks(found, OBJECT_LABEL, option)
                 self._add(str(data.attrs.get("name", "")), stacks, option)
                 return
             item = data.drop_vars([n for n in data.coords if not data[n].ndim]).to_dataframe()
@@ -114,9 +118,9 @@ class _Reader:
         skipped: list[NotATableError] = []
         files = 0
         for source in sources([path], self.options.encoding):
-            if variables.is_gridded(source):
-                with variables.opened(source) as contents:
-                    read = list(self._stacks(contents, source.label, option))
+            if opening.is_gridded(source):
+                with opening.opened(source) as found:
+                    read = self._stacks(found, source.label, option)
                 if source.named:
                     self._add(source.stem, read, option)
                 else:
@@ -143,14 +147,12 @@ class _Reader:
 
     def finished(self) -> Inputs:
         for name, stack in fields.joined(self.observed):
-            delay, reason = centred.delay_of(stack.description)
             read = fields.field_of(name, stack)
-            if (stack.steps["last"] > stack.steps["first"]).any():
-                delay, reason = 0, ""  # Its bounds have put each mean under its last month.
+            delay, reason = fields.delay_of(stack)
             self.found.fields.append(replace(read, delay=delay, reason=reason))
             self.found.aliases[stack.variable] = name
-        for name, stack in models.joined(self.forecasts, self.found.notes):
-            self.found.models.append(models.model_of(name, stack, self.found.notes))
+        self.found.models, notes = models.models_of(self.forecasts)
+        self.found.notes += notes
         return self.found
 
     def _read_table(self, table: Table, option: str, path: Path | None = None) -> None:
@@ -165,24 +167,17 @@ class _Reader:
             table, self.stations, self.options, self.found.notes, is_scenario=is_scenario
         )
 
-    def _stacks(self, contents: Iterable[xr.Dataset], label: str, option: str) -> Iterator[Stack]:
+    def _stacks(self, found: list[Quantity], label: str, option: str) -> list[Stack]:
         if option == "scenario":
             raise RecordError(f"{label}: a scenario is a table. Give a model to --known-ahead.")
-        codes = numbers.numeric_codes(self.options.missing)
-        for data in contents:
-            if not (arrays := variables.measured(data)):
-                raise RecordError(f"{label} has no variable with a time axis of dates or CF units.")
-            for array in arrays:
-                if option == "predictors" and periods.has_starts(data, array):
-                    raise RecordError(
-                        f"{label} holds a model's forecasts, with starts. Give it to --known-ahead."
-                    )
-                for part in _placed_or_single(data, array) if option == "predictors" else [array]:
-                    yield pieces.stack_of(
-                        *(data, part, label, self.area),
-                        is_forecast=option == "known_ahead",
-                        codes=codes,
-                    )
+        if not (chosen := choosing.measured(found)):
+            raise RecordError(f"{label} has no variable with a time axis of dates or CF units.")
+        if option == "predictors":
+            chosen = [part for quantity in chosen for part in choosing.one_by_one(quantity)]
+        codes, is_forecast = numbers.numeric_codes(self.options.missing), option == "known_ahead"
+        return [
+            averaging.stack_of(q, self.area, is_forecast=is_forecast, codes=codes) for q in chosen
+        ]
 
     def _add(self, name: str, stacks: list[Stack], option: str) -> None:
         """File the stacks of one file or folder, a quantity at a time."""
@@ -231,29 +226,16 @@ def _tables(source: Source, option: str) -> Iterable[Table]:
     return [with_header(raw) for raw in sheets(source)]
 
 
-def _is_gridded(data: xr.Dataset, option: str) -> bool:
+def _is_gridded(found: list[Quantity], option: str) -> bool:
     """Whether an object is a field or a model, as opposed to a table in another form."""
-    for array in variables.measured(data):
-        if variables.place_of(data, array) is None or option == "scenario":
-            continue
-        if option == "predictors":
-            return True
-        if "station" not in array.dims:
-            return (
-                array.ndim > 2
-                or bool(periods.member_dims(array))
-                or periods.has_starts(data, array)
-            )
-    return False
-
-
-def _placed_or_single(data: xr.Dataset, array: xr.DataArray) -> list[xr.DataArray]:
-    """Series without places, as in CPT's files of indices, are taken one by one."""
-    if "station" not in array.dims or variables.place_of(data, array) is not None:
-        return [array]
-    return [
-        series.rename(str(series["station"].item())) for series in array.transpose("station", ...)
-    ]
+    placed = [quantity for quantity in choosing.measured(found) if quantity.has_place]
+    if option != "known_ahead":
+        return option == "predictors" and bool(placed)
+    return any(
+        len(quantity.sizes) > 2 or quantity.axes.members or steps.is_forecast(quantity)
+        for quantity in placed
+        if "station" not in quantity.sizes
+    )
 
 
 def _same_quantity(one: Stack, other: Stack) -> bool:

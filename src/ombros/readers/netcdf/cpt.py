@@ -45,7 +45,7 @@ def is_cpt(source: Source) -> bool:
         return False
 
 
-def arrays(source: Source) -> list[xr.Dataset]:
+def datasets(source: Source) -> list[xr.Dataset]:
     """Each field of the file, on ``T`` and its grid or stations.
 
     ``Ti`` and ``Tf`` bound each step, and ``S`` is a forecast's start. Members repeat a step.

@@ -1,1 +1,0 @@
-"""NetCDF files and xarray objects that follow the CF conventions."""
