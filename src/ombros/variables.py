@@ -14,6 +14,10 @@ _CLEAR_WORDS = {
 }
 # These are also whole words in the names of places, as in Spurn Head, so any word above wins.
 _DOUBTFUL_WORDS = {r"snow|pet|volumes?": "amount", r"q": "rate", r"heads?": "level"}
+_FLOWS = r"\w*(flows?|discharges?|abfluss|flowrate|runoff)|caudal(es)?|vaz(ao|oes)|debits?|q"
+_WATER_TABLES = r"\w*levels?|heads?|stage|groundwater|gwl|wasserstand|nivel|niveau|cota|depth"
+_COUNTS = r"(?<!\d )\b(\w*days|dias|jours|(regen|frost)tage|hours|counts?|number|nbj)\b"
+_NOT_COUNTS = r"\b(max\w*|min|mean|average|longest|consecutive|spell|since|until|onset)\b"
 _STORES = r"storage|stored|reservoir|lake|depth|pack|cover"
 _PER_TIME = (
     r"(/|\bper )\s*(s|sec\w*|min\w*|h|hr|hour|d|day)\b|\b(s|d|day)\W*1\b"
@@ -93,6 +97,23 @@ class Variable:
         return self.kind == "amount"
 
     @property
+    def may_reverse(self) -> bool:
+        """Whether it is a flow, which a tide or the evaporation from a lake can make negative."""
+        return any(re.fullmatch(_FLOWS, word) for word in _words(self.name)) or (
+            self.kind == "rate" and bool(re.search(r"[3³]|cfs", self.units))
+        )
+
+    @property
+    def is_dipped(self) -> bool:
+        """Whether it changes so slowly that a reading or two stand for a month, as in a well."""
+        words = _words(self.name)
+        if self.is_summed or self.may_reverse:
+            return False
+        is_store = any(re.fullmatch(f"{_WATER_TABLES}|{_STORES}", word) for word in words)
+        # A level whose name says nothing is one because the user said so.
+        return is_store or (self.is_signed and not _kind_of(self.name, self.units))
+
+    @property
     def meaning(self) -> str:
         """Its kind, and what follows from that, as in a sentence."""
         return _MEANINGS["floored" if self.floored else self.kind]
@@ -114,9 +135,11 @@ def _kind_of(name: str, units: str) -> str:
     if name == "rain":
         return "amount"
     spaced = re.sub(r"\bt (?=min|max|mean|avg)", "t", name.lower().replace("_", " "))
-    words = re.findall(r"[^\W\d]+", spaced.split(" at ")[0])
+    words = _words(spaced)
     if any(re.fullmatch(_DEPARTURES, word) for word in words):
         return "level"
+    if re.search(_COUNTS, spaced) and not re.search(_NOT_COUNTS, spaced):
+        return "amount"
     kind = _last_named(words, _CLEAR_WORDS) or _last_named(words, _DOUBTFUL_WORDS)
     if re.search(_PER_TIME, units.lower()) and (kind or re.search("[3³]|cu|cfs", units.lower())):
         return "rate"
@@ -131,6 +154,11 @@ def _kind_of(name: str, units: str) -> str:
     return (
         "amount" if re.search(_QUANTITY, units.lower() or re.sub(r"\bin\b", "", spaced)) else kind
     )
+
+
+def _words(name: str) -> list[str]:
+    """The words of a name, without the place that may follow "at"."""
+    return re.findall(r"[^\W\d]+", name.lower().replace("_", " ").split(" at ")[0])
 
 
 def _last_named(words: list[str], kinds: dict[str, str]) -> str:

@@ -55,9 +55,9 @@ def test_a_named_column_outranks_headings_and_keeps_its_unit(read, text, columns
 
 def test_a_refusal_shows_what_it_saw_and_an_option_that_works(read):
     text = "A,2000-01,5\nA,2000-02,6\n"
-    with pytest.raises(RecordError, match=r"1: A, 2: 2000-01, 3: 5.*--columns date=2,rain=3"):
+    with pytest.raises(RecordError, match=r"1: A, 2: 2000-01, 3: 5.*--columns date=2,value=3"):
         read(text)
-    assert values(read(text, columns="date=2,rain=3")) == {"2000-01": 5, "2000-02": 6}
+    assert values(read(text, columns="date=2,value=3")) == {"2000-01": 5, "2000-02": 6}
 
 
 @pytest.mark.parametrize(
@@ -143,10 +143,9 @@ def test_a_listed_sheet_that_does_not_exist_is_no_damage(book):
 @pytest.mark.parametrize(
     ("name", "encoding"), [("Москва", "cp1251"), ("مشهد", "cp1256"), ("北京", "gbk")]
 )
-def test_another_code_page_is_asked_for_and_then_named(read, name, encoding):
+def test_another_code_page_is_suggested_and_then_named(read, name, encoding):
     text = f"station,date,rain\n{name},2000-01,5\n"
-    with pytest.raises(RecordError, match=r"line 2.*--encoding"):
-        read(text.encode(encoding))
+    assert f" {encoding} for " in listed(read(text.encode(encoding)), "notes")[0]
     for saved, said in ((encoding, encoding), ("utf-8", "")):
         records = read(text.encode(saved), encoding=encoding)
         assert (records["station"].item(), listed(records, "sources")[0]["encoding"]) == (
@@ -158,8 +157,8 @@ def test_another_code_page_is_asked_for_and_then_named(read, name, encoding):
 def test_no_byte_is_replaced_silently(read):
     text = "station,date,rain\nCeará,2000-01,5\n"
     assert "1252" in listed(read(text.encode("cp1252")), "sources")[0]["encoding"]
-    with pytest.raises(RecordError, match="line 3 is neither UTF-8"):
-        read(text.encode() + b"at 5\xb0 S\n")
+    with pytest.raises(RecordError, match=r"no header row.*cp1251 for Russian"):
+        read("год;месяц;осадки\n2000;1;5\n".encode("cp1251"))
     with pytest.raises(RecordError, match="line 2 is not ascii"):
         read(text.encode("cp1252"), encoding="ascii")
     with pytest.raises(RecordError, match="not a number"):

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 from made_up import values
 
+from ombros import RecordError
 from ombros.records.dataset import listed
 
 YEAR = "".join(f"2000-{month:02d},5\n" for month in range(1, 13))
@@ -17,6 +18,7 @@ def names(records):
     ("header", "first", "second", "expected"),
     [
         ("CodigoEstacion,Municipio", "1,Town", "2,Town", ["1", "2"]),
+        ("nombre,indicativo", "Mill,9901A", "Mill,9907X", ["9901A", "9907X"]),
         ("city,code", "Town,1", "Town,2", ["1", "2"]),
         ("Station,Station ID", "Mill,1", "Mill,2", ["1", "2"]),
         ("Station,Station ID", "Mill,1", "New Mill,1", ["1"]),
@@ -55,7 +57,7 @@ def test_a_code_that_lost_its_zeros_is_the_same_gauge_only_in_another_file(read,
 @pytest.mark.parametrize(
     ("updates", "stations"),
     [
-        ({"from Ann.csv": "2001-01,7\n"}, 1),
+        ({"Oxford update.csv": "2001-01,7\n"}, 1),
         ({"2001-01.csv": "2001-01,7\n", "feb.csv": "2001-02,7\n"}, 1),
         ({"update.csv": "2000-12,5\n2001-01,7\n2001-02,\n"}, 1),
         ({"Leeds.csv": "2000-12,7\n"}, 2),
@@ -71,6 +73,40 @@ def test_an_update_joins_the_one_series_that_it_continues(read_all, updates, sta
     if stations == 1:
         assert (names(records), values(records)["2001-01"]) == (["Oxford"], 7)
         assert "is joined to it" in listed(records, "notes")[0]
+
+
+def test_a_few_months_under_another_name_are_asked_about(read_all):
+    files = {"Oxford.csv": f"date,rain\n{YEAR}", "Leeds.csv": "date,rain\n2001-01,7\n"}
+    with pytest.raises(RecordError, match=r"Leeds.*call the file 'Oxford update'"):
+        read_all(files)
+
+
+def months_from(year, amounts):
+    dates = pd.period_range(f"{year}-01", periods=len(amounts), freq="M", name="date")
+    return pd.Series(amounts, dates, name="rain").to_csv()
+
+
+@pytest.mark.parametrize(
+    "copy", ["harbour (1)", "harbour - Copy", "Copy of harbour", "harbour_new", "harbour_2003"]
+)
+def test_a_newer_copy_of_a_file_is_the_same_gauge(read_all, copy):
+    old, new = months_from(2000, range(1, 37)), months_from(2000, range(1, 39))
+    records = read_all({"harbour.csv": old, f"{copy}.csv": new})
+    assert (names(records), records["rain"].sum()) == (["harbour"], 38 * 39 / 2)
+    with pytest.raises(RecordError, match=r"Conflicting duplicates.*2000-07"):
+        read_all({f"{copy}.csv": new.replace(",7\n", ",70\n")})
+
+
+@pytest.mark.parametrize(
+    ("other", "year", "amounts"),
+    [("data (1)", 2000, range(2, 38)), ("data 2", 2003, range(1, 37))],
+)
+def test_other_values_or_a_number_make_another_gauge(read_all, other, year, amounts):
+    files = {
+        "data.csv": months_from(2000, range(1, 37)),
+        f"{other}.csv": months_from(year, amounts),
+    }
+    assert names(read_all(files)) == ["data", other]
 
 
 @pytest.mark.parametrize("first", ["2000-02-29", "2000-02-28"])

@@ -10,8 +10,9 @@ import xarray as xr
 
 from ombros import months
 from ombros.errors import RecordError
-from ombros.readers import headings, identity, limits
-from ombros.readers.cleaning import Cleaner, refuse_impossible_years
+from ombros.readers import headings, identity, limits, units
+from ombros.readers.cleaning import Cleaner, possible_temperatures, refuse_impossible_years
+from ombros.readers.given_unit import settle_units
 from ombros.readers.merge import Merger
 from ombros.readers.options import ReadOptions
 from ombros.readers.readings import Contents, Readings
@@ -32,7 +33,9 @@ def assemble(contents: list[Contents], options: ReadOptions, notes: list[str]) -
     settle_lone_dates(contents)
     as_seasons(contents, options, notes)
     season = _shared_season(contents)
-    contents = identity.settled(contents, notes)
+    notes += settle_units(contents, options)
+    contents, changes = identity.settled(contents)
+    notes += changes
     attrs = _shared_grid(contents)
     cleaners = _cleaners(contents, options)
     leading = [c for group in cleaners.values() for c in group if c.essential]
@@ -48,6 +51,8 @@ def assemble(contents: list[Contents], options: ReadOptions, notes: list[str]) -
         values, marks = merger.merged()
         notes += merger.notes()
         series[name] = values, group[0].variable.units
+        if name in headings.TEMPERATURES:
+            notes += possible_temperatures(name, values, names, axis, is_essential=merger.essential)
         if name == "rain":
             flags = marks
         if name == "rain" and not season and any(cleaner.part.unit for cleaner in group):
@@ -72,7 +77,7 @@ def settle_lone_dates(contents: list[Contents]) -> None:
     days = defaultdict(set)
     for part in lone:
         days[part.variable, part.timing.month[0]].add(part.timing.lone_day)
-    several = {variable for (variable, _), seen in days.items() if len(seen) > 1}
+    several = {variable for (variable, _), dates in days.items() if len(dates) > 1}
     for part in lone:
         if part.variable in several | {other.variable for other in daily}:
             monthly = (p for p in parts if p.timing.day is None and not p.timing.lone_day)
@@ -106,33 +111,43 @@ def _cleaners(contents: list[Contents], options: ReadOptions) -> dict[str, list[
     """What cleans each set of readings, by variable, the rain first."""
     wanted = variable_name(options.variable)
     essential = {"rain", wanted, *(headings.TEMPERATURES if wanted == "temp" else ())}
-    parts = [(content, part) for content in contents for part in content.readings]
-    found: dict[str, list[Cleaner]] = {}
-    for content, part in sorted(parts, key=lambda p: (p[1].variable != "rain", p[1].variable)):
-        name = part.variable
-        group = found.setdefault(name, [])
+    by_name = defaultdict(list)
+    for content in contents:
+        for part in content.readings:
+            by_name[part.variable].append((part, content.carried is None))
+    found = {}
+    for name in sorted(by_name, key=lambda name: (name != "rain", name)):
+        is_essential = name in essential
+        unit = _shared_unit([part for part, _ in by_name[name]], is_essential=is_essential)
         kind = options.variable_kind if name == wanted != "rain" else None
-        variable = Variable.named(name, _kept_units(part), kind)
-        first = group[0].variable.units if group else ""
-        if name in essential and first and variable.units.lower() not in ("", first.lower()):
-            raise RecordError(
-                f"{part.label} has {name} in {variable.units}, but {group[0].part.label} has it "
-                f"in {first}. Use one unit."
-            )
-        observed = name in essential and content.carried is None
-        group.append(Cleaner(part, variable, name in essential, observed, options))
+        variable = Variable.named(name, unit, kind)
+        found[name] = [
+            Cleaner(part, variable, is_essential, is_essential and is_new, options)
+            for part, is_new in by_name[name]
+        ]
     return found
 
 
-def _kept_units(part: Readings) -> str:
-    if part.variable == "rain":
-        return "mm"
-    return "°C" if part.variable in headings.TEMPERATURES else part.units
+def _shared_unit(parts: list[Readings], *, is_essential: bool) -> str:
+    """The unit that a series has in the records. Only rain and temperature are converted."""
+    name = parts[0].variable
+    if name == "rain" or name in headings.TEMPERATURES:
+        return "mm" if name == "rain" else "°C"
+    stated = [part for part in parts if part.units]
+    for part in stated[1:] if is_essential else ():
+        if not units.are_alike(part.units, stated[0].units):
+            raise RecordError(
+                f"{part.label} has {name} in {part.units}, but {stated[0].label} has it in "
+                f"{stated[0].units}. Use one unit."
+            )
+    return stated[0].units if stated else ""
 
 
 def _axis(cleaners: list[Cleaner]) -> np.ndarray:
     label = cleaners[0].part.label
-    used = np.flatnonzero(np.bincount(np.concatenate([c.months() for c in cleaners])))
+    used = np.flatnonzero(
+        np.bincount(np.concatenate([c.part.timing.month[c.valued] for c in cleaners]))
+    )
     if not used.size:
         raise RecordError(f"{label} holds no values: every one is empty or a missing code.")
     limits.check(label, int(np.ptp(used)) // 12, limits.MOST_YEARS, "years from first to last")
@@ -157,11 +172,11 @@ def _lacking_months(axis: np.ndarray, cleaners: list[Cleaner]) -> Iterator[str]:
     timings = {id(cleaner.part.timing): cleaner.part.timing for cleaner in cleaners}.values()
     held = sorted({m for timing in timings for m in np.bincount(timing.month % 12).nonzero()[0]})
     if len(axis) > 12 and len(held) < 12:
+        advice = " If each value is a season's or a year's total, give --season."
         yield (
             f"The input holds only {', '.join(months.NAMES[month] for month in held)}: it is not "
             "a continuous monthly series, and totals of whole years cannot be used."
-            + " If each value is a season's or a year's total, give --season."
-            * (len(held) == 1)
+            f"{advice if len(held) == 1 else ''}"
         )
 
 

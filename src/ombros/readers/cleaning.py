@@ -3,8 +3,10 @@
 import datetime
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from ombros import months
 from ombros.errors import RecordError
@@ -17,9 +19,12 @@ from ombros.variables import Variable
 
 _MOST_STRAY_SHARE = 0.01
 _LISTED_STRAYS = 20
+_FEWEST_REVERSALS = 3  # Different negative values. A code or a slip of the pen is one.
 _DUST_MM = 0.01  # Packing and models leave negative amounts smaller than this.
 _SAMPLED_ROWS = 20_000  # Of a table. Running totals show from the start.
 _FEWEST_FALLS = {"day": 5, "month": 5, "year": 2}
+# Monthly means in °C, just beyond those of Vostok (-75) and of Death Valley (42, and 50 by day).
+_COLDEST_MEAN, _HOTTEST_MEAN, _HOTTEST_MAXIMA = -85, 45, 53
 _SUSPECT_DAILY_CODES = (99.9, 99.99, 888.0, 999.0, 999.9)
 
 
@@ -45,43 +50,32 @@ class Cleaner:
     _examples: list[tuple[str, float]] = field(default_factory=list)
     _notes: list[str] = field(default_factory=list)
 
-    @property
-    def _declared(self) -> tuple[float, ...]:
-        return tuple({*self.part.codes, *numbers.numeric_codes(self.options.missing)})
-
     def values(self, steps: np.ndarray | slice, timing: Timing) -> np.ndarray:
         """The values at some positions in time, in the units of the records, NaN for gaps."""
-        part, values = self.part, self.part.at(steps)
-        declared = self._declared
+        values = self._without_codes(steps) if self.part.is_array else self._table[steps].copy()
         if self.essential and self.variable.is_amount:
-            values = self._amounts(values, declared, steps, timing)
-        else:
-            values = numbers.without_codes(values, declared)
-        if part.variable in headings.TEMPERATURES:
-            values = units.to_celsius(values, part.units)
+            values = self._amounts(values, steps, timing)
+        if self.part.variable in headings.TEMPERATURES:
+            values = units.to_celsius(values, self.part.units)
         if self.observed and self.options.end is None:
             self._refuse_future(values, steps, timing)
         return values
 
-    def months(self) -> np.ndarray:
-        """The months that a table has values for, or that an array has steps for."""
-        part, timing = self.part, self.part.timing
-        if part.is_array:
-            return timing.month
-        declared = self._declared
-        valued = ~np.isnan(part.values) & ~numbers.is_code(part.values, declared)
-        low = np.flatnonzero(part.values < -98)
-        valued[low[numbers.is_code(part.values[low], numbers.MISSING_CODES)]] = False
-        return timing.month[valued]
+    @cached_property
+    def valued(self) -> np.ndarray | slice:
+        """The rows of a table that have a value, or all the steps of an array."""
+        return slice(None) if self.part.is_array else ~np.isnan(self._table)
 
     def notes(self) -> Iterator[str]:
         """What was found. A stray negative is a reported gap, but many of them are an error."""
         if self._strays > _MOST_STRAY_SHARE * self._count:
             where, value = self._examples[0]
-            dry = " If it marks a trace or a dry day, replace it with 0." * bool(-3 <= value < 0)
+            advice = " If it marks a trace or a dry day, replace it with 0." if value >= -3 else ""
+            if not self.variable.is_rain:
+                advice = f" If {self.variable.name} can be negative, give --variable-kind level."
             raise RecordError(
                 f"{where}: {value:g} is impossible, like {self._strays} of the {self._count} "
-                f"values. Correct it or, if it marks a gap, give --missing={value:g}.{dry}"
+                f"values. Correct it or, if it marks a gap, give --missing={value:.10g}.{advice}"
             )
         for where, value in self._examples:
             yield f"{where}: {value:g} is impossible, so it counts as missing."
@@ -97,23 +91,56 @@ class Cleaner:
             return part.cells.where(row)
         return f"{part.cells.where(row)}, station '{part.names[index[0]]}'"
 
-    def _amounts(
-        self,
-        values: np.ndarray,
-        declared: tuple[float, ...],
-        steps: np.ndarray | slice,
-        timing: Timing,
+    @cached_property
+    def _table(self) -> np.ndarray:
+        return self._without_codes(slice(None))
+
+    def _without_codes(self, steps: np.ndarray | slice) -> np.ndarray:
+        part, values = self.part, self.part.at(steps)
+        values[numbers.is_code(values, numbers.numeric_codes(self.options.missing))] = np.nan
+        if self.variable.is_amount:
+            low = np.nonzero(values < -98)
+            values[low] = np.where(
+                numbers.is_code(values[low], numbers.MISSING_CODES), np.nan, values[low]
+            )
+        if not self.variable.is_rain:  # Rain has its world records, and 999 mm can be real.
+            coded = numbers.evident_codes(values, part.station, floods=self.variable.is_amount)
+            for code in np.unique(values[coded & (values > 0)]):
+                first = tuple(int(axis[0]) for axis in np.nonzero(values == code))
+                self._notes.append(
+                    f"{self.where(steps, first)}: {code:g} is a code far above the rest of the "
+                    "series, so it counts as a gap."
+                )
+            values[coded] = np.nan
+        return values
+
+    def _reversals(
+        self, values: np.ndarray, odd: tuple[np.ndarray, ...], steps: np.ndarray | slice
     ) -> np.ndarray:
+        """Which negative values are real. A river that runs backwards does so by varied amounts."""
+        if not self.variable.may_reverse:
+            return np.zeros(len(odd[0]), bool)
+        station = odd[0] if self.part.is_array else self.part.station[steps][odd]
+        varied = pd.Series(values[odd]).groupby(station).transform("nunique").to_numpy()
+        if (is_real := (varied >= _FEWEST_REVERSALS) & (values[odd] < 0)).any():
+            self._notes.append(
+                f"{self.part.label}: {is_real.sum()} negative values of {self.variable.name} are "
+                "kept, as a flow that runs backwards or a net one. --missing makes a code a gap."
+            )
+        return is_real
+
+    def _amounts(self, values: np.ndarray, steps: np.ndarray | slice, timing: Timing) -> np.ndarray:
         unit = self.part.unit
-        values[numbers.is_code(values, declared)] = np.nan
         self._count += values.size
         odd = np.nonzero((values < 0) | (values == np.inf))
         if odd[0].size:
+            is_real = self._reversals(values, odd, steps)
+            odd = tuple(axis[~is_real] for axis in odd)
             raw = values[odd]
             days = np.broadcast_to(timing.days, values.shape)[odd]
             dust = abs(unit.to_mm(raw, days)) < _DUST_MM if unit else np.zeros(len(raw), bool)
             values[odd] = np.where(dust, 0, np.nan)
-            strays = np.flatnonzero(~dust & ~numbers.is_code(raw, numbers.MISSING_CODES))
+            strays = np.flatnonzero(~dust)
             self._strays += len(strays)
             self._examples += [
                 (self.where(steps, tuple(axis[at] for axis in odd)), raw[at])
@@ -164,7 +191,7 @@ class Cleaner:
             raise RecordError(
                 f"{self.where(steps, tuple(map(int, at)))}: {raw[at]:g} is more than the world "
                 f"record for {timing.period} rain, if its unit is {self.part.units}. Check the "
-                f"unit (--units); if it marks a gap, give --missing {raw[at]:g}."
+                f"unit (--units); if it marks a gap, give --missing {raw[at]:.10g}."
             )
 
     def _refuse_running_totals(self, rain: np.ndarray, place: np.ndarray, period: str) -> None:
@@ -181,10 +208,11 @@ class Cleaner:
             return
         # Normals that fill a record may rise through the year too, but always by the same steps.
         if period == "day" or len(np.unique(change.round(2))) > min(change.size / 2, 40):
+            example = ", as in hourly ERA5-Land" if period == "day" else ""
             raise RecordError(
                 f"{self.part.label}: the values climb through each {period} and fall back at its "
-                f"start, so they are running totals{', as in hourly ERA5-Land' * (period == 'day')}"
-                ". Give what fell in each step, or in each month."
+                f"start, so they are running totals{example}. "
+                "Give what fell in each step, or in each month."
             )
 
     def _suspect_codes(self, daily: np.ndarray, steps: np.ndarray | slice) -> Iterator[str]:
@@ -247,3 +275,29 @@ def refuse_impossible_years(
                 f"Station '{names[at]}' {told}, so this cannot be its rain. Check the unit "
                 "(--units), the column (--rain-column) and any code for a gap (--missing)."
             )
+
+
+def possible_temperatures(
+    name: str, celsius: np.ndarray, names: list[str], axis: np.ndarray, *, is_essential: bool
+) -> list[str]:
+    """Stop at (station, month) means that no place has or, in a mere input, blank and note them."""
+    lowest, highest = _COLDEST_MEAN, _HOTTEST_MAXIMA if name == "tmax" else _HOTTEST_MEAN
+    impossible = (celsius < lowest) | (celsius > highest)
+    if not impossible.any():
+        return []
+    row, column = np.unravel_index(impossible.argmax(), impossible.shape)
+    finding = (
+        f"Station '{names[row]}' has a mean {name} of {celsius[row, column]:.1f} °C in "
+        f"{months.label(axis[column])}, which no place on Earth has."
+    )
+    if is_essential:
+        raise RecordError(
+            f"{finding} If it is in Fahrenheit or kelvin, give --units F or --units K. If it marks "
+            "a gap, give --missing with the file's code."
+        )
+    # One such month is a slip. Several show a wrong scale, which spoils the station's others too.
+    celsius[impossible | (impossible.sum(axis=1, keepdims=True) > 1)] = np.nan
+    return [
+        f"{finding} That month is left out, or all of a station's {name} if it has several. "
+        f"If it is in Fahrenheit, head the column '{name} (°F)'."
+    ]

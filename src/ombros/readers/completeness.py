@@ -9,7 +9,7 @@ def monthly_mean(
     total: np.ndarray, count: np.ndarray, days: np.ndarray | int, per_day: int = 1
 ) -> np.ndarray:
     """The mean of ``count`` values, ``per_day`` to a day, in months of so many days."""
-    enough = days - count / per_day <= MOST_DAYS_MISSING_FROM_A_MEAN
+    enough = (count > 0) & (days - count / per_day <= MOST_DAYS_MISSING_FROM_A_MEAN)
     return np.where(enough, total / np.maximum(count, 1), np.nan).round(6)
 
 

@@ -11,6 +11,7 @@ _STATION = (
     "|stesen|stasiun|stazione|messstelle|istasyon|ایستگاه|станция"
 )
 _CODE = "id|code|codigo|cod|no|nr|num|number|numero|identifier|کد"
+_REGISTERS = "wmo|omm|wigos|wban|usaf|icao|grdc|indicativo|clave|kode?|staid"
 _NAME = "names?|nombre|nome|nom|nama|نام"
 _OF = "( ?(of|de|da|do|du|la|del))* ?"
 _AREA = (
@@ -32,27 +33,34 @@ _NOT_A_TOTAL = (
 )
 _COUNTER = r"(system )?index|unnamed \d+|row|no|s n|(sl?|sr|serial) ?no|serial|fid|object ?id"
 _TOTAL = "totals?|sum|summe|jumlah"
-# Words that name another quantity wherever they stand.
-QUANTITIES = (
-    r"temps?|temperatur\w*|t ?(max|min|mean|avg)|tmp ?(max|min)|tmed|tmoy|t2m"
-    r"|tas(max|min)|dew ?point|suhu|دما"
-    r"|температура|sıcaklık|sicaklik|\w*(luft|air)temp\w*"
-    r"|relhum|humidity|humedad|h?umidade|humidite|\w*feuchte|kelembaban|رطوبت|влажность"
+_PLAIN_WORDS = r"monthly|daily|annual|mean|average|avg|totals?|sum|data|values?|series|of|in|\d+"
+_STATISTIC = (
+    r"max|maxim\w+|(?<!\d )min|minim\w+|highest|heaviest|greatest|anomal\w+|departures?|percentage"
+    r"|standardi[sz]ed|rx\d ?day|(rainy?|wet|precipitation) days|days (with|of)|number of days"
+    r"|dias (con|com|de)|jours de"
+)
+# Words that name a quantity wherever they stand.
+_TEMPERATURE = (
+    r"temps?|temperatur\w*|t ?(max|min|mean|avg)|tmp ?(max|min)|tmed|tmoy|t2m|tas(max|min)|suhu|دما"
+    r"|температура|sıcaklık|sicaklik|\w*(luft|air)temp\w*|(timeseries|variable) tas|tas timeseries"
+)
+_FLOW = (
+    r"(in|out|stream|base|river ?)?flows?|discharges?|caudal(es)?|vaz(ao|oes)|debits?|abfluss"
+    r"|durchfluss|portata|دبی|расход"
+)
+_LEVEL = r"(water|river|lake|reservoir) (levels?|stages?)|groundwater|wasserstand"
+_WEATHER = (
+    r"dew ?point|relhum|humidity|humedad|h?umidade|humidite|\w*feuchte|kelembaban|رطوبت|влажность"
     r"|pressure|presion|pressao|pression|luftdruck|mslp|فشار|давление"
     r"|wind ?(speed|run|direction)|viento|windgeschwindigkeit"
     r"|sunshine(?! coast)|radiation|radiacion|radiacao|insolation|insolacao|brillo|cloud cover"
-    r"|evapo\w*|evap|verdunstung|تبخیر|испарение"
-    r"|runoff|(in|out|stream|base|river ?)?flows?|discharges?|caudal(es)?|vaz(ao|oes)|debits?"
-    r"|abfluss|durchfluss|portata|دبی|расход"
-    r"|(water|river|lake|reservoir) (levels?|stages?)|groundwater|wasserstand|soil moisture"
+    r"|evapo\w*|evap|verdunstung|تبخیر|испарение|runoff|soil moisture"
     r"|snow ?(fall|depth|pack|water)|precipitable|ndvi|spei|pdsi|(air|ground) frost"
-    r"|(timeseries|variable) tas|tas timeseries"  # Alone, it may be Tasmania.
 )
-# These do too, but also occur in the names of places, as in Wind River and Sun City.
-WEAK_QUANTITIES = r"rh|wind|sun|snow|pet|levels?|clouds?"
-# And these only if they are the whole name.
-_SHORT_QUANTITIES = (
-    r"q|ff|tx|tn|tm|hr|hum|pres|slp|vento|vent|nivel(es)?|niveau|cotas?|stage|et[o0p]|swe|soi|oni"
+# These also occur in the names of places: there is a Wind River, but no Monthly Wind.
+_ALSO_PLACES = r"rh|wind|sun|snow|pet|clouds?"
+_WHOLE_HEADINGS = (
+    r"ff|tx|tn|tm|hr|hum|pres|slp|vento|vent|et[o0p]|swe|soi|oni"
     r"|spi ?\d*|aet|srad|vap|vpd|tmp|tmn|tmx|soil|ssrd?|sst|nino ?\d[\d ]*"
 )
 
@@ -76,22 +84,22 @@ _ROLES = {
         r"|(yyyy|aaaa) ?mm( ?(dd|jj))?|(fecha|data)( ?(y |e )?hora)?|datum|tarikh|tanggal|tarih"
         r"|تاریخ|дата|日期|年月日?|일시|target|valid time"
     ),
-    "lat": r"((station|gauge) )?(lat|latitude?|(geo )?breite)( (de[cg]\w*|dd|n|s|y|north|south))*",
+    "lat": r"((station|gauge) )?(lat|latitude?|(geo )?breite)( (de\w*|dd|n|s|y|north|south))*",
     "lon": (
-        r"((station|gauge) )?(long?|lng|longitude?|(geo )?lange)( (de[cg]\w*|dd|e|w|x|east|west))*"
+        r"((station|gauge) )?(long?|lng|longitude?|(geo )?lange)( (de\w*|dd|e|w|x|east|west))*"
     ),
     "elevation": (
-        r"((station|gauge) )?(ele?v|elevation|alti?|altitude?|height|hohe)( (m|masl|fe*t))?"
+        r"((station|gauge) )?(ele?v|elevation|alti?|altitude?|height|hohe)( (m|m ?a ?s ?l|fe*t))?"
     ),
     "station": rf"({_STATION})( ?({_CODE}))?|({_CODE}){_OF}({_STATION})",
     "name": rf"({_STATION}) ?({_NAME})|({_NAME})({_OF}({_STATION})| usuel)?",
     "area": rf"({_AREA})s?( ?name)?",
-    "id": r"id|code|codigo|wmo( id)?|climate (id|identifier)",
+    "id": rf"id|code|codigo|climate (id|identifier)|({_REGISTERS})( ({_CODE}))?",
     "lead": r"lead( ?(time|months?))*",
     "element": (
         r"(id ?)?(elemento?|paramet(er|ro|re)|variable|variavel|data ?type)( (name|code|id))?"
     ),
-    "units": r"units?|unidad(es?)?|unite|einheit",
+    "units": r"units?( of measure\w*)?|unidad(es?)?|unite|einheit",
     "checked": r"nivel ?(de )?consistencia",
     "total": rf"(annual|ann|yearly|anual|annuel)( .*)?|({_TOTAL})(?!.* ({_RAIN})\b)( .*)?",
     "other": (
@@ -105,7 +113,11 @@ _ROLES = {
         r"((mean|avg|average|air|monthly) )*"
         r"(temp|temperatur[ea]?|t ?mean|t ?avg|tas|t2m|suhu|دما)( .*)?|t( (c|f|degc))?"
     ),
-    "weather": rf"(.* )?({QUANTITIES}|{WEAK_QUANTITIES})( .*)?|({_SHORT_QUANTITIES})( c?m+)?|q .*",
+    "weather": (
+        rf"(.* )?({_TEMPERATURE}|{_WEATHER}|{_ALSO_PLACES})( .*)?|({_WHOLE_HEADINGS})( c?m+)?"
+    ),
+    "flow": rf"(.* )?({_FLOW})( .*)?|q( .*)?",
+    "level": rf"(.* )?({_LEVEL}|levels?)( .*)?|(nivel(es)?|niveau|cotas?|stage|head)( (c?m+|ft))?",
     # A weak heading: it is the rain only if nothing else in the file could be, or says otherwise.
     "value": (
         r"(data )?(values?|amount|valor|valeur|wert|obs|observed|observation)( .*)?|inches"
@@ -113,12 +125,22 @@ _ROLES = {
     ),
 }
 _PATTERNS = {role: re.compile(pattern) for role, pattern in _ROLES.items()}
-_CODE_HEADING = re.compile(rf"(.* )?(p?{_CODE})|({_CODE}) .*|({_STATION})({_CODE})|wmo")
+_CODE_HEADING = re.compile(rf"(.* )?(p?{_CODE})|({_CODE}) .*|({_STATION})({_CODE})|{_REGISTERS}")
 _TWO_PARTS = re.compile(r"[^\W\d]+ ?/ ?([A-Za-z]{3,})")  # As in 年/Year and DAILY/LAT.
 _BOOKKEEPING = re.compile(rf"{_COUNTER}|(.* )?(flags?|quality|qc|qa|attributes|status)( .*)?")
+_QUANTITY = re.compile(
+    rf"\b({_TEMPERATURE}|{_FLOW}|{_LEVEL}|{_WEATHER})\b"
+    rf"|(?:ly|mean|average) ({_ALSO_PLACES}|levels?)\b"
+)
+# A variable by one of these names may be headed by any word for its quantity.
+_GENERAL_NAMES = {
+    "flow": re.compile(r"(stream|river ?)?flow|discharge|q|caudal|vazao|debit|abfluss"),
+    "level": re.compile(r"((ground)?water )?level|head|stage|groundwater"),
+}
 
 TIME_ROLES = ("date", "year", "month", "day", "day of year", "dekad", "pentad", "hour")
 TEMPERATURES = ("temp", "tmax", "tmin")
+QUANTITIES = (*TEMPERATURES, "weather", "flow", "level")  # All but rain.
 NAME_ROLES = ("station", "name", "area", "id")
 PLACE_ROLES = dataset.PLACE_ROLES
 SUMMARY = re.compile(
@@ -158,6 +180,47 @@ def is_bookkeeping(heading: str) -> bool:
 
 def mentions_rain(text: str) -> bool:
     return any(role(word) == "rain" for word in fold(text).split() if word[2:] and word != "pre")
+
+
+def quantity_in(text: str) -> str:
+    """The words of a text that name a quantity other than rain, or ""."""
+    found = _QUANTITY.search(fold(text))
+    return (found[1] or found[0].split()[-1]) if found else ""
+
+
+def statistic_in(text: str) -> str:
+    """The words of a text that name a maximum, an anomaly or a count of days, or ""."""
+    found = re.search(rf"\b({_STATISTIC})\b", fold(text))
+    return found[0] if found else ""
+
+
+def without_totals(text: str) -> str:
+    """Words without those that only say how they were added up: ``Jan average`` gives ``jan``."""
+    return " ".join(re.sub(rf"\b({_PLAIN_WORDS})\b", "", fold(text)).split())
+
+
+def names(text: str, variable: str) -> bool:
+    """Whether a heading or a label names a variable, and no statistic of it.
+
+    >>> [names(text, "discharge") for text in ("Mean flow", "Q (m3/s)", "Max flow", "Stage")]
+    [True, True, False, False]
+    """
+    words, quantity = fold(variable), role(quantity_in(text) or text)
+    if statistic_in(text) and not statistic_in(words) and role(text) != variable:
+        return False
+    general = _GENERAL_NAMES.get(quantity)
+    is_general = general is not None and bool(general.fullmatch(words))
+    return is_general or variable in (quantity, role(text)) or f" {words} " in f" {fold(text)} "
+
+
+def naming(texts: list[str], variable: str) -> list[str]:
+    """The texts that are a variable's name or, if none is, that name it among other words."""
+    exact = [text for text in texts if fold(text) == fold(variable)]
+    return exact or [text for text in texts if names(text, variable)]
+
+
+def spoken(variable: str) -> str:
+    return "rainfall" if variable == "rain" else variable
 
 
 def having(table: Table, *roles: str) -> list[Column]:

@@ -7,24 +7,32 @@ from collections.abc import Iterator
 import numpy as np
 
 from ombros import months
+from ombros.errors import RecordError
 from ombros.readers.readings import Contents
 from ombros.readers.tables import month_names
 from ombros.readers.tables.table import fold
 
-_LONGEST_UPDATE = 3  # Months, for a file of any name.
-_LONGEST_NAMELESS_UPDATE = 24
-_SHORTEST_SERIES = 12
+_LONGEST_UPDATE = 24  # Months. A longer record is a gauge, whatever its file is called.
+_FEW_MONTHS = 3
+_FEWEST_COMPARED = 12
+_COPY_NUMBER = re.compile(r"\(\d\d?\)")
 _NAMES_NO_PLACE = re.compile(
-    r"\d{1,2}|\d{4}(\d\d){0,2}|updates?|new|latest|recent|current|last|this|month(ly)?|daily"
-    r"|rain(fall)?|data|station|sheet\d*"
+    r"updated?|updates|new|old|latest|recent|current|last|this|final|v\d|cop(y|ia|ie)|kopie|of"
+    r"|month(ly)?|daily|rain(fall)?|data|station|sheet\d*"
 )
 
+_Settled = tuple[list[Contents], list[str]]
 
-def settled(contents: list[Contents], notes: list[str]) -> list[Contents]:
-    """The contents, with one name for each gauge across all of them."""
-    if len(contents) < 2 or any(content.attrs for content in contents):
-        return contents
-    return _with_updates(_with_zeros(_by_code(contents, notes), notes), notes)
+
+def settled(contents: list[Contents]) -> _Settled:
+    """The contents, with one name for each gauge across all of them, and notes on the changes."""
+    notes: list[str] = []
+    if len(contents) > 1 and not any(content.attrs for content in contents):
+        for step in (_by_code, _with_zeros, _by_file_name):
+            contents, changes = step(contents)
+            notes += changes
+        _refuse_doubtful_update(contents)
+    return contents, notes
 
 
 def look_alikes(names: list[str]) -> Iterator[str]:
@@ -42,15 +50,18 @@ def look_alikes(names: list[str]) -> Iterator[str]:
             )
 
 
-def _by_code(contents: list[Contents], notes: list[str]) -> list[Contents]:
+def is_update(content: Contents) -> bool:
+    """Whether a short table names no place, not even by its file's name: ``update.csv``."""
+    return not content.named and _length(content) <= _LONGEST_UPDATE and not _place(content)
+
+
+def _by_code(contents: list[Contents]) -> _Settled:
     """A code outranks a name: gauges share names, and a gauge may be renamed."""
-    name_of: dict[str, str] = {}
-    for content in contents:
-        name_of |= {code.lstrip("0"): name for name, code in content.codes.items()}
+    name_of = {code.lstrip("0"): name for c in contents for name, code in c.codes.items()}
     codes_of = defaultdict(list)
     for code, name in name_of.items():
         codes_of[name].append(code)
-    result = []
+    result, notes = [], []
     for content in contents:
         renames = {}
         for name, code in content.codes.items():
@@ -61,81 +72,98 @@ def _by_code(contents: list[Contents], notes: list[str]) -> list[Contents]:
             elif latest != name:
                 renames[name] = latest
                 notes.append(f"'{name}' and '{latest}' have the code {code}, and are one station.")
-        result.append(content.renamed(renames) if renames else content)
-    return result
+        result.append(content.renamed(renames))
+    return result, notes
 
 
-def _with_zeros(contents: list[Contents], notes: list[str]) -> list[Contents]:
+def _with_zeros(contents: list[Contents]) -> _Settled:
     """A spreadsheet drops a code's leading zeros. Codes that share a file are left apart."""
-    spellings, shared = defaultdict(set), set()
+    spellings, apart = defaultdict(set), set()
     for content in contents:
-        own: set[int] = set()
+        in_file: set[int] = set()
         for name in filter(str.isdecimal, content.names):
             spellings[int(name)].add(name)
-            shared |= own & {int(name)}
-            own.add(int(name))
+            apart |= in_file & {int(name)}
+            in_file.add(int(name))
     renames = {
         name: max(names, key=len)
         for number, names in spellings.items()
         for name in names
-        if number not in shared and name != max(names, key=len)
+        if number not in apart and name != max(names, key=len)
     }
-    notes += [f"'{short}' is read as station '{whole}'." for short, whole in renames.items()]
-    return [content.renamed(renames) for content in contents] if renames else contents
+    notes = [f"'{short}' is read as station '{whole}'." for short, whole in renames.items()]
+    return [content.renamed(renames) for content in contents], notes
 
 
-def _with_updates(contents: list[Contents], notes: list[str]) -> list[Contents]:
-    """Short files that name no station join the one long series that they continue."""
-    read = [content for content in contents if content.readings]
-    short = sorted(filter(_is_short_and_nameless, read), key=_extent)
-    series = [content for content in read if not any(content is other for other in short)]
-    if not series and short:
-        series = [short.pop(0)]
-    names = {name for content in series for name in content.names}
-    if not short or len(names) != 1:
-        return contents
-    name, (first, last) = names.pop(), _extent(*series)
-    if last - first + 1 < _SHORTEST_SERIES:
-        return contents
-    joined, told = {}, []
-    for update in short:
-        own, (start, end) = update.names[0], _extent(update)
-        follows = start in (last, last + 1) and last < end < start + _LONGEST_UPDATE
-        # Only a file whose name says that it is an update may repeat or skip months.
-        extends = _names_no_other_place(own, name) and start > first and end >= last
-        if own != name and not (follows or extends):
-            return contents  # It is another gauge, so there is no one series to continue.
-        last = max(last, end)
-        if own != name:
-            joined[id(update)] = update.renamed({own: name})
-            told.append(
-                f"{update.readings[0].label} names no station and continues '{name}' from "
-                f"{months.label(start)}, so it is joined to it. If it is another gauge, give it a "
-                "station column."
+def _by_file_name(contents: list[Contents]) -> _Settled:
+    """Copies and updates join the gauge that their files are named after, or the only gauge."""
+    single = [content for content in contents if len(content.names) == 1]
+    updates = {id(content) for content in single if is_update(content)}
+    gauges = {name for c in contents if id(c) not in updates for name in c.names}
+    single.sort(key=lambda c: (id(c) in updates, not c.named, len(c.names[0]), -_length(c)))
+    originals: dict[tuple[str, ...], Contents] = {}
+    joined, notes = {}, []
+    for content in single:
+        original = originals.setdefault(_place(content), content)
+        if id(content) in updates and len(gauges) <= 1:
+            original = single[0]
+        elif not _place(content) and not _COPY_NUMBER.search(content.names[0]):
+            continue
+        name, gauge = content.names[0], original.names[0]
+        if not content.named and fold(name) != fold(gauge) and not _disagree(content, original):
+            joined[id(content)] = content.renamed({name: gauge})
+            notes.append(
+                f"{content.readings[0].label} names no other station than '{gauge}', so it is "
+                "joined to it. If it is another gauge, give it a name of its own."
             )
-    notes += told
-    return [joined.get(id(content), content) for content in contents]
+    return [joined.get(id(content), content) for content in contents], notes
 
 
-def _is_short_and_nameless(content: Contents) -> bool:
-    start, end = _extent(content)
-    return not content.named and end - start < _LONGEST_NAMELESS_UPDATE
+def _place(content: Contents) -> tuple[str, ...]:
+    """The words of a station's name, without those that only date, number or describe its file."""
+    held = content.valued_months
+    years = {str(year) for year in range(held[0] // 12, held[-1] // 12 + 2)}
+    words = fold(_COPY_NUMBER.sub("", content.names[0])).split()
+    words = [w for w in words if not _NAMES_NO_PLACE.fullmatch(w)]
+    words = [w for w in words if not (re.fullmatch(r"\d{4}(\d\d){0,2}", w) and w[:4] in years)]
+    if _length(content) <= _FEW_MONTHS:
+        dates = {*month_names.resolve(words), f"{held[-1] % 12 + 1:02d}"}
+        words = [word for word in words if word not in dates]
+    return tuple(words)
 
 
-def _extent(*contents: Contents) -> tuple[int, int]:
-    """The first and last month with a value. Rows left empty for the rest of a year are none."""
-    known = []
-    for part in (content.readings[0] for content in contents):
-        month = part.timing.month
-        valued = month if part.is_array else month[part.values >= 0]
-        known.append(valued if valued.size else month)
-    every = np.concatenate(known)
-    return int(every.min()), int(every.max())
+def _length(content: Contents) -> int:
+    return int(np.ptp(content.valued_months)) + 1
 
 
-def _names_no_other_place(name: str, series: str) -> bool:
-    words = [word for word in fold(name).split() if word not in fold(series).split()]
-    rest = [word for word in words if not _NAMES_NO_PLACE.fullmatch(word)]
-    codes = [word for word in words if word.isdecimal() and not re.match(r"(19|20)\d\d", word)]
-    dated = len(codes) < sum(map(str.isdecimal, words))
-    return len(month_names.resolve(rest)) == len(rest) and (dated or not codes)
+def _disagree(one: Contents, other: Contents) -> bool:
+    """Whether two tables differ at most of their common dates, as two gauges do."""
+    first, second = one.readings[0], other.readings[0]
+    if first.is_array or second.is_array:
+        return not is_update(one)
+    _, at_first, at_second = np.intersect1d(
+        first.timing.last_day, second.timing.last_day, return_indices=True
+    )
+    values, others = first.values[at_first], second.values[at_second]
+    compared = (values > 0) & (others > 0) & (first.variable == second.variable)
+    return compared.sum() >= _FEWEST_COMPARED and (values != others)[compared].mean() > 0.5
+
+
+def _refuse_doubtful_update(contents: list[Contents]) -> None:
+    """A few months that begin where the only long record ends may be more of it, or a new gauge."""
+    read = [content for content in contents if content.readings]
+    short = [content for content in read if not content.named and _length(content) <= _FEW_MONTHS]
+    series = [content for content in read if _length(content) >= _FEWEST_COMPARED]
+    names = {name for content in series for name in content.names}
+    if len(names) != 1:
+        return
+    name = names.pop()
+    last = max(content.valued_months[-1] for content in read if name in content.names)
+    for content in short:
+        start, end = content.valued_months[[0, -1]]
+        if start <= last + 1 <= end:
+            raise RecordError(
+                f"{content.readings[0].label} names no station, and begins in {months.label(start)}"
+                f", where '{name}' ends. If it continues it, call the file '{name} update'. If it "
+                "is another gauge, give it a station column."
+            )

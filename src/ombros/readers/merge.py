@@ -35,6 +35,11 @@ _NOTES = {
         "{voided} of {begun} months of {name} lack days or hours, so they count as missing. "
         "--max-missing-days N accepts months that lack up to N days, and flags them."
     ),
+    "thin": "{thin} months of {name} lack over ten days, so they count as missing.{advice}",
+    "unfinished": (
+        "The last month of {name} stops before its end at {unfinished} of the stations, so it "
+        "counts as missing there. --max-missing-days N accepts one that lacks up to N days."
+    ),
     "differing": (
         "In {differing} months the stated {name} differs from that of the shorter steps. "
         "The stated value is used."
@@ -120,14 +125,44 @@ class Merger:
             values[:, columns], marks = self._block(block, windows)
             if marks.any():
                 flags[:, columns] = marks
+        if self.essential and not self.variable.is_summed:
+            self._void_unfinished(values)
         return values, flags
 
     def notes(self) -> Iterator[str]:
         for cleaner in self.cleaners:
             yield from cleaner.notes()
+        advice = ""
+        if self.variable.floored:
+            advice = " If it is a level that is read now and then, give --variable-kind level."
         for what, note in _NOTES.items():
             if self.counts[what]:
-                yield note.format(name=self.variable.name, **self.counts)
+                yield note.format(name=self.variable.name, advice=advice, **self.counts)
+
+    def _void_unfinished(self, values: np.ndarray) -> None:
+        """A mean may lack days, but the last month is not over while another reading is due."""
+        if all(cleaner.part.timing.day is None for cleaner in self.cleaners):
+            return
+        last = max(c.part.timing.month[c.valued].max(initial=self.axis[0]) for c in self.cleaners)
+        days = int(days_in(np.array([last]), self.cleaners[0].part.timing.calendar)[0])
+        reached, readings_before = np.zeros((2, len(self.names)), int)
+        for cleaner, stations in zip(self.cleaners, self.stations, strict=True):
+            part, timing = cleaner.part, cleaner.part.timing.take(cleaner.valued)
+            day = np.full(len(timing.month), days) if timing.day is None else timing.day
+            if part.is_array:
+                final = day[timing.month == last].max(initial=0)
+                reached[stations] = np.maximum(reached[stations], final)
+            else:
+                station = stations[part.station[cleaner.valued]]
+                np.maximum.at(reached, station[timing.month == last], day[timing.month == last])
+                np.add.at(readings_before, station[timing.month == last - 1], 1)
+        interval = (
+            np.maximum(30 // np.maximum(readings_before, 1), 1) if self.variable.is_dipped else 1
+        )
+        column = values[:, last - self.axis[0]]
+        is_due = reached + interval + self.options.max_missing_days <= days
+        self.counts["unfinished"] += int((is_due & ~np.isnan(column)).sum())
+        column[is_due] = np.nan
 
     def _blocks(self) -> Iterator[tuple[np.ndarray, list[tuple[int, int]]]]:
         """Runs of months, each with the windows of days in which it is read."""
@@ -251,7 +286,8 @@ class Merger:
         if conflict.any() and self.essential:
             raise self._conflict(rows.origin[conflict.argmax() + np.arange(2)], pieces, starts)
         self.counts["conflicting"] += int(conflict.sum())
-        self.counts["identical"] += int(twins.sum()) * self.essential
+        if self.essential:
+            self.counts["identical"] += int(twins.sum())
         return rows.take(~outranked & ~np.isin(key, key[1:][conflict]))
 
     def _conflict(self, pair: np.ndarray, pieces: list[_Piece], starts: np.ndarray) -> RecordError:
@@ -278,11 +314,16 @@ class Merger:
             return np.where(count, total, np.nan), flags
         days = np.tile(days_in(block, step.calendar), len(self.names))
         if not self.variable.is_summed:
-            return completeness.monthly_mean(total, count, days, step.per_day), flags
+            needed = 0 if self.variable.is_dipped else days
+            means = completeness.monthly_mean(total, count, needed, step.per_day)
+            if self.essential:
+                self.counts["thin"] += int(np.isnan(means[count > 0]).sum())
+            return means, flags
         allowance = self.options.max_missing_days
         values = completeness.monthly_sum(total, count, days, allowance, step.per_day)
         self.counts["begun"] += int((count > 0).sum())
-        self.counts["voided"] += int(np.isnan(values[count > 0]).sum()) * self.essential
+        if self.essential:
+            self.counts["voided"] += int(np.isnan(values[count > 0]).sum())
         values[flags >= _VOID] = np.nan
         flags[total > 0] &= ~np.uint8(Flag.TRACE)
         flags[count < days * step.per_day] |= np.uint8(Flag.DAYS_MISSING)

@@ -2,23 +2,24 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import xarray as xr
 
-from ombros.errors import SettingsError
-from ombros.readers import agencies, assembly
+from ombros.errors import RecordError, SettingsError
+from ombros.readers import agencies, assembly, headings
+from ombros.readers.identity import is_update
 from ombros.readers.netcdf import choosing, gauges, opening
 from ombros.readers.netcdf.quantity import OBJECT_LABEL, quantities, reading
 from ombros.readers.options import ReadOptions
 from ombros.readers.readings import Contents
-from ombros.readers.source import Source, sources
+from ombros.readers.source import OTHER_ENCODINGS, Source, sources
 from ombros.readers.tables import choices, sheets
 from ombros.readers.tables.general import read_table
 from ombros.readers.tables.other_series import variable_name
-from ombros.readers.tables.table import NotATableError
+from ombros.readers.tables.table import NotATableError, Table, as_text, option
 
 
 @dataclass
@@ -89,36 +90,46 @@ def credit(source: Source | str, format: str, units: str = "", taken: str = "") 
 
 
 @dataclass
+class _Found:
+    """The contents of one file, sheet or object, with the ``table`` if it was a general one."""
+
+    source: Source | str
+    contents: Contents
+    table: Table | None = None
+
+
+@dataclass
 class _Gathered:
     """What the files hold. Sheets of notes, and stray files in a folder, are set aside."""
 
     options: ReadOptions
-    contents: list[Contents] = field(default_factory=list)
-    sources: list[dict[str, str]] = field(default_factory=list)
+    found: list[_Found] = field(default_factory=list)
     skipped: list[NotATableError] = field(default_factory=list)
     rainless: list[NotATableError] = field(default_factory=list)
     sheets: list[str] = field(default_factory=list)
 
     def add_frame(self, frame: Any) -> None:
-        table = sheets.frame_table(frame)
-        content = agencies.read_resaved(Source(table.label, b""), table, self.options)
-        if content is None:
+        table, name = sheets.frame_table(frame), type(frame).__name__
+        if agency := agencies.read_resaved(Source(table.label, b""), table, self.options):
+            self.found.append(_Found(name, agency))
+        else:
             table = choices.with_roles(table, choices.assigned(self.options))
-            content = read_table(choices.where(table, self.options), self.options)
-        self._add(type(frame).__name__, content)
+            self.found.append(_Found(name, read_table(table, self.options), table))
 
     def add_tables(self, source: Source) -> None:
         errors: list[NotATableError] = []
-        found = list(self._tables(source, errors))
-        if source.named and not found:
-            raise _likeliest(errors)
+        try:
+            found = list(self._tables(source, errors))
+            if source.named and not found:
+                raise _likeliest(errors)
+        except RecordError as error:
+            raise type(error)(f"{error} {_doubtful_encoding(source)}".strip()) from None
+        self.found += found
         self.skipped += errors
-        for content in found:
-            self._add(source, content)
 
     def add_array(self, item: Source | xr.Dataset | xr.DataArray, open_files: ExitStack) -> None:
         # Beside tables, --units may be meant for them alone.
-        alone = all(part.is_array for content in self.contents for part in content.readings)
+        alone = all(part.is_array for one in self.found for part in one.contents.readings)
         source = item if isinstance(item, Source) else type(item).__name__
         label = item.label if isinstance(item, Source) else OBJECT_LABEL
         try:
@@ -133,13 +144,14 @@ class _Gathered:
                 raise
             self.skipped.append(error)
             return
-        for content in contents:
-            self._add(source, content)
+        self.found += [_Found(source, content) for content in contents]
         if not any(content.rain for content in contents):
             self.rainless.append(choosing.not_found(found, label, self.options))
 
     def assembled(self, *, claimed: bool) -> Rainfall:
-        options, contents = self.options, self.contents
+        options = self.options
+        self._weigh_evidence()
+        contents = [one.contents for one in self.found]
         for name in options.sheet:
             if sheets.find_sheet(self.sheets, name) is None:
                 listed = ", ".join(self.sheets) or "none, since no file is a workbook"
@@ -156,17 +168,33 @@ class _Gathered:
         notes = [f"Skipped {error}" for error in self.skipped]
         notes += [note for content in contents for note in content.notes]
         records = assembly.assemble(contents, options, notes) if held else None
-        return Rainfall(records, list(dict.fromkeys(notes)), self.sources)
+        notes += _unmatched(contents, options) if held else []
+        notes += filter(None, (_doubtful_encoding(one.source) for one in self.found))
+        credits = [
+            credit(one.source, one.contents.format, one.contents.units, one.contents.taken)
+            for one in self.found
+        ]
+        return Rainfall(records, list(dict.fromkeys(notes)), credits)
 
-    def _add(self, source: Source | str, content: Contents) -> None:
-        self.contents.append(content)
-        self.sources.append(credit(source, content.format, content.units, content.taken))
+    def _weigh_evidence(self) -> None:
+        """Where one table says that it holds a variable, those that say nothing do not."""
+        stated = [one for one in self.found if one.contents.is_stated and one.contents.readings]
+        wanted = variable_name(self.options.variable)
+        has_wanted = any(p.variable == wanted for one in stated for p in one.contents.readings)
+        for silent in [one for one in self.found if not one.contents.is_stated]:
+            if refusal := _outranked(silent, stated, self.options):
+                self.found = [one for one in self.found if one is not silent]
+                self.skipped.append(refusal)
+            elif (
+                wanted != "rain" and has_wanted and silent.table and not is_update(silent.contents)
+            ):
+                silent.contents = read_table(silent.table, replace(self.options, variable="rain"))
 
-    def _tables(self, source: Source, errors: list[NotATableError]) -> Iterator[Contents]:
+    def _tables(self, source: Source, errors: list[NotATableError]) -> Iterator[_Found]:
         options = self.options
         try:
             if (agency := agencies.read_agency(source, options)) is not None:
-                yield agency
+                yield _Found(source, agency)
                 return
             if options.sheet and source.is_workbook:
                 self.sheets += sheets.sheet_names(source)
@@ -176,12 +204,69 @@ class _Gathered:
             return
         for raw in raw_tables:
             try:
-                agency = agencies.read_resaved(source, raw, options)
-                yield agency or read_table(
-                    choices.where(choices.headed(raw, options), options), options
-                )
+                if agency := agencies.read_resaved(source, raw, options):
+                    yield _Found(source, agency)
+                else:
+                    table = choices.headed(raw, options)
+                    yield _Found(source, read_table(table, options), table)
             except NotATableError as error:
                 errors.append(error)
+
+
+def _outranked(silent: _Found, stated: list[_Found], options: ReadOptions) -> NotATableError | None:
+    """Why a silent sheet, or a folder's file, is not read: one beside it names the variable."""
+    source, contents = silent.source, silent.contents
+    if not isinstance(source, Source) or is_update(contents):
+        return None
+    variable = contents.readings[0].variable
+    rivals = [one for one in stated if one.contents.readings[0].variable == variable]
+    if source.is_workbook and not options.sheet and any(one.source is source for one in rivals):
+        rivals, remedy = [one for one in rivals if one.source is source], "every sheet with --sheet"
+    else:
+        rivals, remedy = (
+            [one for one in rivals if _is_named_after(one, variable)],
+            "the file itself",
+        )
+        if source.named or contents.named:
+            return None
+    names = {name for one in rivals for name in one.contents.names}
+    held = {month for one in rivals for month in one.contents.valued_months}
+    if not rivals or (names >= set(contents.names) and held.isdisjoint(contents.valued_months)):
+        return None  # It only adds months to the same stations.
+    return NotATableError(
+        f"{contents.readings[0].label}: nothing says that it holds {headings.spoken(variable)}, "
+        f"unlike {rivals[0].contents.readings[0].label}. If it does, say so in a title line, or "
+        f"name {remedy}."
+    )
+
+
+def _is_named_after(found: _Found, variable: str) -> bool:
+    """Whether a file of a folder has the variable's name, so that its others may have theirs."""
+    source = found.source
+    is_listed = isinstance(source, Source) and not source.named and not found.contents.named
+    return is_listed and headings.names(found.contents.names[0], variable)
+
+
+def _unmatched(contents: list[Contents], options: ReadOptions) -> list[str]:
+    """Notes on the values of ``--where`` and ``--missing`` that did nothing."""
+    matched = {value for content in contents for value in content.matched}
+    unused = [option("--where", item) for item in options.where if item not in matched]
+    if not any(part.is_array for content in contents for part in content.readings):
+        codes = [code for code in options.missing if code not in matched]
+        unused += [option("--missing", as_text(code)) for code in codes]
+    return [
+        f"{given} matches nothing in the records' files. Check its spelling." for given in unused
+    ]
+
+
+def _doubtful_encoding(source: Source | str) -> str:
+    """A sentence on text that was not Unicode. No content tells one code page from another."""
+    if not isinstance(source, Source) or source.encoding or "1252" not in source.decoded_as:
+        return ""
+    return (
+        f"{source.label} was read as Western European text. If its words look wrong, give "
+        f"{OTHER_ENCODINGS}."
+    )
 
 
 def _likeliest(errors: list[NotATableError]) -> NotATableError:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Protocol, Self
 
 import numpy as np
@@ -36,8 +37,6 @@ class Readings:
         The numbers, or a function from positions in time to them.
     cells
         Says where a value came from.
-    codes
-        The file's own marks for a gap.
     rows
         Each value's row in the table that was read, for formats that keep flags in other columns.
     priority
@@ -53,7 +52,6 @@ class Readings:
     values: Any
     cells: Cells
     unit: Unit | None = None
-    codes: tuple[float, ...] = ()
     flags: np.ndarray | None = None
     rows: Any = None
     priority: np.ndarray | int = 0
@@ -99,6 +97,10 @@ class Contents:
         What the records must carry, such as the axes of a grid.
     carried
         Records that `read` made before, whose notes and outline are kept.
+    is_stated
+        Whether a format, an option, a heading or a label says what the values are.
+    matched
+        The values of ``--where`` and ``--missing`` that some cell has.
     """
 
     format: str
@@ -111,6 +113,8 @@ class Contents:
     named: bool = True
     attrs: dict[str, Any] = field(default_factory=dict)
     carried: xr.Dataset | None = None
+    is_stated: bool = True
+    matched: frozenset[float | str] = frozenset()
 
     @property
     def rain(self) -> list[Readings]:
@@ -120,6 +124,14 @@ class Contents:
     def names(self) -> list[str]:
         return list(dict.fromkeys(name for part in self.readings for name in part.names))
 
+    @cached_property
+    def valued_months(self) -> np.ndarray:
+        """The months of its first series, in order. Rows left empty for a year's rest are none."""
+        part = self.readings[0]
+        month = part.timing.month
+        valued = month if part.is_array else month[part.values > -99]
+        return np.flatnonzero(np.bincount(valued if valued.size else month))
+
     def place(self, lat: float, lon: float, elevation: float = np.nan) -> None:
         """Locate the file's only station."""
         row = {"lat": lat, "lon": lon, "elevation": elevation}
@@ -127,5 +139,7 @@ class Contents:
 
     def renamed(self, names: dict[str, str]) -> Self:
         """The same contents, with other names for some stations."""
+        if not names:
+            return self
         readings = [replace(r, names=[names.get(n, n) for n in r.names]) for r in self.readings]
         return replace(self, readings=readings, places=self.places.rename(index=names))

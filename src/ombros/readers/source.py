@@ -4,7 +4,6 @@ import codecs
 import gzip
 import hashlib
 import io
-import re
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
@@ -13,7 +12,6 @@ from functools import cached_property
 from pathlib import Path, PurePath
 
 import chardet
-import numpy as np
 
 from ombros.errors import RecordError, SettingsError
 from ombros.readers import limits
@@ -25,10 +23,9 @@ _ZIP, _GZIP = b"PK\x03\x04", b"\x1f\x8b"
 _DAMAGED = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
 # A table has too few words to tell one code page from another, so only the commonest is offered.
 _ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252".split()
-# What Western text never holds: a letter of UTF-8, or a word without one plain letter.
-_NOT_WESTERN = re.compile(
-    rb"[\xc2-\xc5\xd0\xd1\xd8-\xdb][\x80-\xbf]|\xef\xbb\xbf"
-    rb"|(?<![A-Za-z\x80-\xff])(?![\x85\x91-\x97\xa0\xb0\xb7]{2})[\x80-\xff]{3,}(?![A-Za-z])"
+OTHER_ENCODINGS = (
+    "--encoding cp1256 for Persian or Arabic, cp1251 for Russian, cp1250 for Central Europe, gbk "
+    "for Chinese, cp932 for Japanese"
 )
 
 
@@ -115,27 +112,23 @@ class Source:
                 f"--encoding {encoding}: no such encoding. Try cp1252, cp1251, cp1256 or gbk."
             ) from None
         except UnicodeDecodeError as error:
-            raise self._doubtful(error.start, f"is not {encoding}") from None
-        if codec == "cp1252" and not self.encoding and (odd := _NOT_WESTERN.search(self.data)):
-            stray = self.data.decode(errors="surrogateescape").encode(errors="replace")
-            at = int(np.argmax(np.frombuffer(stray, "u1") != np.frombuffer(self.data, "u1")))
-            raise self._doubtful(at or odd.start(), "is neither UTF-8 nor Western European text")
+            line = self.data.count(b"\n", 0, error.start) + 1
+            raise RecordError(
+                f'{self.label}, line {line} is not {encoding}. Save the file as "CSV UTF-8", or '
+                f"name its encoding: {OTHER_ENCODINGS}."
+            ) from None
         self.decoded_as = "" if codec.startswith("utf-8") or self.data.isascii() else encoding
         return text
-
-    def _doubtful(self, position: int, finding: str) -> RecordError:
-        line = self.data.count(b"\n", 0, position) + 1
-        return RecordError(
-            f"{self.label}, line {line} {finding}. If the rest is UTF-8, retype that line. "
-            'Otherwise save the file as "CSV UTF-8", or name its encoding: --encoding cp1256 for '
-            "Persian or Arabic, cp1251 for Russian, cp1252 for Western Europe, gbk for Chinese."
-        )
 
     @cached_property
     def head(self) -> list[str]:
         """The first lines that hold anything, by which formats are recognised."""
         lines = self.text[:500_000].lstrip("\n").split("\n", 400)[:400]
         return [line for line in lines if line.strip()][:200]
+
+    def lines(self) -> list[tuple[int, str]]:
+        """The lines that hold anything, with their numbers."""
+        return [(n, line) for n, line in enumerate(self.text.split("\n"), 1) if line.strip()]
 
     def rewritten(self, text: str) -> "Source":
         """The same file, as if it held this text."""
@@ -175,6 +168,11 @@ class Source:
     def sha256(self) -> str:
         with self.open() as stream:
             return hashlib.file_digest(stream, "sha256").hexdigest()
+
+    def truncated(self, line: int) -> RecordError:
+        return RecordError(
+            f"{self.label}, line {line} is truncated, or not in its format. Download it again."
+        )
 
     def damaged(self) -> RecordError:
         return RecordError(

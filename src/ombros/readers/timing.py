@@ -15,6 +15,7 @@ DAY_MINUTES = 1440
 DAY_SLOTS = 31  # Days are numbered as if every month had this many, which keeps them in order.
 GREGORIAN = "standard"
 _YEAR_PENTADS = 73
+_FEWEST_VISITS = 5
 
 
 def days_in(month: np.ndarray, calendar: str = GREGORIAN) -> np.ndarray:
@@ -84,6 +85,8 @@ class Timing:
         """The time step, as an adjective."""
         if self.day is None:
             return str(self.season or "monthly")
+        if self.per_day == DAY_MINUTES:
+            return "timed"
         if self.per_day > 1:
             minutes = DAY_MINUTES // self.per_day
             hours = f"{minutes // 60}-hourly".removeprefix("1-")
@@ -139,6 +142,8 @@ def from_stamps(
     station: np.ndarray | int,
     label: str,
     calendar: str = GREGORIAN,
+    *,
+    is_dipped: bool = False,
 ) -> Timing:
     """What values cover, judged by the pattern of their dates where the file does not say.
 
@@ -148,10 +153,23 @@ def from_stamps(
         Each value's stamp. The day is 0, and the minute of the day None, where none is written.
     station
         Each value's station, so that gauges read at different hours still count as daily.
+    is_dipped
+        Whether each value is a level at its own moment, so that any intervals will do.
     """
-    if minute is not None and np.ptp(minute) and _several_a_day(month, day, minute, station):
-        return _parts_of_days(month, day, minute, label, calendar)
-    if is_monthly(month, day):
+    minute = minute if minute is not None and np.ptp(minute) else None
+    if minute is not None and _several_a_day(month, day, minute, station):
+        if (parts := _parts_of_days(month, day, minute, calendar)) is not None:
+            return parts
+        if not is_dipped:
+            raise RecordError(
+                f"{label} has several values in a day, at irregular times, so there is no telling "
+                "whether a day is complete. Sum or average them to days or months first."
+            )
+    if is_dipped and not is_monthly(month, day):
+        if minute is None:
+            return Timing(month, day, calendar=calendar)
+        return Timing(month, day, None, np.minimum(minute, DAY_MINUTES - 1), DAY_MINUTES, calendar)
+    if is_monthly(month, day) or _once_a_month(month, day, station):
         return Timing(month, calendar=calendar, lone_day=0 if np.ptp(month) else int(day[0]))
     written = np.flatnonzero(np.bincount(day))
     for length in (10, 5):
@@ -160,6 +178,17 @@ def from_stamps(
     if calendar == GREGORIAN and (pentads := _pentads_of_year(month, day)) is not None:
         return pentads
     return Timing(month, day, calendar=calendar)
+
+
+def _once_a_month(month: np.ndarray, day: np.ndarray, station: np.ndarray | int) -> bool:
+    """Whether each station has one date in nearly every month, on whatever day it was visited."""
+    if len(month) > 2 * (np.max(station) + 1) * (
+        np.ptp(month) + 1
+    ):  # Spares daily records the rest.
+        return False
+    cells = station * (int(month.max()) + 2) + month.astype(np.int64)
+    steps = np.diff(np.unique(cells * DAY_SLOTS + day - 1) // DAY_SLOTS)
+    return len(steps) >= _FEWEST_VISITS and np.mean(steps == 0) < 0.02 and np.mean(steps == 1) > 0.7
 
 
 def in_periods(
@@ -214,18 +243,15 @@ def _several_a_day(
 
 
 def _parts_of_days(
-    month: np.ndarray, day: np.ndarray, minute: np.ndarray, label: str, calendar: str
-) -> Timing:
-    """Values stay on the date written, unless their stamps show that they close each step."""
+    month: np.ndarray, day: np.ndarray, minute: np.ndarray, calendar: str
+) -> Timing | None:
+    """Regular steps. They stay on the date written, unless their stamps show that they close."""
     stamps = np.unique((month.astype(np.int64) * DAY_SLOTS + day) * DAY_MINUTES + minute)
     gaps, counts = np.unique(np.diff(stamps), return_counts=True)
     step = int(gaps[counts.argmax()])
     is_regular = step < DAY_MINUTES and not DAY_MINUTES % step and not np.ptp(minute % step)
     if not is_regular or 2 * counts.max() < counts.sum():
-        raise RecordError(
-            f"{label} has several values in a day, at irregular times, so there is no telling "
-            "whether a day is complete. Sum them to days or months first."
-        )
+        return None
     first, last = stamps[[0, -1]] % DAY_MINUTES
     closes = minute.max() == DAY_MINUTES or (first == step and last == 0)
     timing = Timing(month, day, None, minute // step, DAY_MINUTES // step, calendar)

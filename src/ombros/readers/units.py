@@ -47,8 +47,9 @@ _ALSO_WORDS = re.compile(r"(?i)points|in \w+")  # "Rain in month" is in no unit.
 _OTHER_UNIT = re.compile(
     r"[°º] ?[cfk]|deg(rees?)?[ _]?[cfk]|celsius|fahrenheit|kelvin|%|percent|[hk]pa|mb(ar)?"
     r"|(k?m|l|ml|m3|ft3) ?(/ ?(s|sec|h|d|day)|[ .]s-1)|m3s?|hm3|mcm|cumecs?|cusecs?|cfs|knots|mph"
-    r"|(w|mj|kwh) ?(/ ?m2|m-2).*|days|hours"
+    r"|(w|mj|kwh) ?(/ ?m2|m-2).*|days|hours|acre.?f(ee)?t|ft|feet|m ?(a?m?sl|aod|bgl|nap|ngf)"
 )
+_SYNONYMS = {"cfs": "ft3s", "cusecs": "ft3s", "cms": "m3s", "cumecs": "m3s", "feet": "ft"}
 _BRACKETS = re.compile(r"[(\[]([^)\]]*)[)\]]")
 
 
@@ -129,6 +130,37 @@ def split(heading: str) -> tuple[str, str]:
     return (_BRACKETS.sub("", heading).strip(), found[1].strip()) if found else (heading, "")
 
 
+def after_name(heading: str) -> str:
+    """The unit that a heading gives in brackets or as its last word, whatever it measures, or "".
+
+    >>> [after_name(text) for text in ("Q (m3/s)", "flow_cfs", "Ford (upper)")]
+    ['m3/s', 'cfs', '']
+    """
+    name, bracketed = split(heading)
+    return next(filter(is_unit, [bracketed, *re.split(r"[\s_]+", name)[1:][-1:]]), "")
+
+
+def candidates(text: str) -> list[str]:
+    """The parts of a label that stand where a unit would: in brackets, or after "in" or "unit"."""
+    introduced = re.findall(r"(?i)(?:units?(?: of measure\w*)?:?| in) +(\S+)", text)
+    return [*_BRACKETS.findall(text), *introduced]
+
+
+def are_alike(one: str, other: str) -> bool:
+    """Whether two texts are one unit.
+
+    >>> are_alike("m³/s", "m3 s-1"), are_alike("cfs", "ft^3/s"), are_alike("m", "ft")
+    (True, True, False)
+    """
+    if (depth := parse(one)) and (other_depth := parse(other)):
+        return depth.same_as(other_depth)
+    spellings = []
+    for text in (one, other):
+        plain = re.sub(r"[\W_]|(?<=s)(ec|-1)$", "", unicodedata.normalize("NFKC", text).lower())
+        spellings.append(temperature_scale(text) or _SYNONYMS.get(plain, plain))
+    return spellings[0] == spellings[1]
+
+
 def in_heading(heading: str, where: str) -> Unit | None:
     """The unit in a heading of rainfall.
 
@@ -169,10 +201,14 @@ def in_sentence(text: str) -> list[Unit]:
     return [unit for found in _IN_SENTENCE.findall(text) if (unit := parse("".join(found)))]
 
 
-def to_celsius(values: np.ndarray, heading: str) -> np.ndarray:
-    """Temperatures in degrees Celsius, if a heading or unit ends in Fahrenheit or kelvin."""
+def temperature_scale(heading: str) -> str:
+    """The scale that a heading or a unit ends in: "°C", "°F", "K", or ""."""
     scale = _TEMPERATURE.fullmatch(re.split(r"[\s_(\[]+", heading.strip(" )]"))[-1])
-    letter = scale[1].lower() if scale else "c"
-    if letter == "f":
+    return {"c": "°C", "f": "°F", "k": "K"}[scale[1].lower()] if scale else ""
+
+
+def to_celsius(values: np.ndarray, unit: str) -> np.ndarray:
+    scale = temperature_scale(unit)
+    if scale == "°F":
         return (values - 32) / 1.8
-    return values - 273.15 if letter == "k" else values
+    return values - 273.15 if scale == "K" else values

@@ -140,7 +140,7 @@ def write_verification(
 
 def _refuse_doubtful_unit(last: Issue, records: Records) -> None:
     """Another file without a unit may be in the issue's, or be a clean copy in millimetres."""
-    unsaid = [source.file for source in records.sources if source.units == ASSUMED.name]
+    unsaid = [source.file for source in records.sources if ASSUMED.name in source.units]
     if unsaid and last.settings.units not in (None, "mm"):
         raise SettingsError(
             f"{unsaid[0]} states no unit, and the latest issue's records were read with --units "

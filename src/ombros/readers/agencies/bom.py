@@ -6,13 +6,14 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ombros.readers.agencies.tables import table_of
 from ombros.readers.options import ReadOptions
 from ombros.readers.readings import Contents
 from ombros.readers.source import Source
 from ombros.readers.tables import numbers
 from ombros.readers.tables.general import read_table
-from ombros.readers.tables.table import Column, fold
+from ombros.readers.tables.header import with_header
+from ombros.readers.tables.sheets import text_sheet
+from ombros.readers.tables.table import fold
 from ombros.records.dataset import Flag
 
 _PRODUCTS = {"IDCJAC0001": "BoM monthly rainfall", "IDCJAC0009": "BoM daily rainfall"}
@@ -31,7 +32,7 @@ def read(source: Source, options: ReadOptions) -> Contents:
     if note := _NOTE.search(source.text[:100_000]):
         place = pd.DataFrame({"lat": float(note[2]), "lon": float(note[3])}, [note[1].zfill(6)])
         return Contents("BoM station note", "", [], place)
-    table = table_of(source, options)
+    table = with_header(text_sheet(source))
     product, station, *rest = table.columns
     product.refuse(
         product.map(
@@ -42,16 +43,10 @@ def read(source: Source, options: ReadOptions) -> Contents:
     name = next(filter(None, (_PRODUCTS.get(code.upper()) for code in product.distinct)), "BoM")
     period = next((column for column in rest if fold(column.name).startswith("period")), None)
     # A spreadsheet drops the leading zeros of the six digits.
-    digits = Column.of(
-        station.label, station.name, station.map(lambda t: t and t.zfill(6), object), station.lines
-    )
+    digits = replace(station.rewritten(lambda text: text and text.zfill(6)), given="station")
     # The product's code stays, since that is where a row of totals has its label.
-    kept = (
-        replace(product, given="unused"),
-        replace(digits, given="station"),
-        *(c for c in rest if c is not period),
-    )
-    contents = read_table(replace(table, columns=kept), options, format=name, unit="mm")
+    kept = replace(table, columns=(replace(product, given="unused"), digits, *rest))
+    contents = read_table(kept.without(period), options, format=name, unit="mm")
     for rain in contents.rain:
         if (quality := table.get("Quality")) is not None:
             rain.mark(Flag.PROVISIONAL, quality.map("N".__eq__, bool))

@@ -5,25 +5,25 @@ import re
 from dataclasses import replace
 
 from ombros import months
-from ombros.errors import RecordError
-from ombros.readers import units
+from ombros.readers import headings, units
 from ombros.readers.options import ReadOptions
 from ombros.readers.readings import Contents
 from ombros.readers.source import Source
 from ombros.readers.tables import subject
 from ombros.readers.tables.general import read_table
+from ombros.readers.tables.other_series import variable_name
 from ombros.readers.tables.table import NotATableError, Table
 
 _QUANTITY = re.compile(r"^# *(\S+) +\[([^\]]*)\]", re.MULTILINE)
 _DESCRIBED = re.compile(r"^# *(\w+) [^\[\n]*\[([^\]]*)\]", re.MULTILINE)
 _TRACE = re.compile(r"-888\.80*\b")
 _ROW = re.compile(r"\s*\d{4}(\.\d+|\d{4})?(\s+([-+.\dEe]+|trace))+\s*")
-_HEADERS = {
+BARE_HEADERS = {
     2: ["date", "value"],
     3: ["year", "month", "value"],
     4: ["year", "month", "day", "value"],
+    13: ["year", *months.NAMES],
 }
-_HEADERS[13] = ["year", *months.NAMES]
 
 
 def recognise(source: Source) -> bool:
@@ -33,19 +33,20 @@ def recognise(source: Source) -> bool:
 
 def table(source: Source) -> Table:
     """The series, under the name that its comments give."""
-    lines = enumerate(source.text.split("\n"), 1)
-    rows = [(number, line.split()) for number, line in lines if line.strip() and line[0] != "#"]
+    rows = [(number, line.split()) for number, line in source.lines() if line[0] != "#"]
     width = len(rows[0][1])
     for number, cells in rows:
-        if len(cells) != width or width not in _HEADERS or not _ROW.fullmatch(" ".join(cells)):
-            raise RecordError(f"{source.label}, line {number} is truncated, or is not a dated row.")
+        if len(cells) != width or width not in BARE_HEADERS or not _ROW.fullmatch(" ".join(cells)):
+            raise source.truncated(number)
         cells[:] = [
             "" if re.fullmatch(r"0?\.?30*\.?0*e\+?3[34]", cell.lower()) else cell for cell in cells
         ]
         if "." in cells[0]:
             cells[0] = months.label(math.floor(float(cells[0]) * 12 + 0.05))
     quantity = _QUANTITY.search(source.text)
-    return Table.of(source.label, quantity[1] if quantity else source.stem, _HEADERS[width], rows)
+    return Table.of(
+        source.label, quantity[1] if quantity else source.stem, BARE_HEADERS[width], rows
+    )
 
 
 def read(source: Source, options: ReadOptions) -> Contents:
@@ -53,14 +54,14 @@ def read(source: Source, options: ReadOptions) -> Contents:
     described = (found for found in _DESCRIBED.finditer(comments) if units.is_unit(found[2]))
     quantity = _QUANTITY.search(comments) or next(described, None)
     line = comments[quantity.start() :].partition("\n")[0] if quantity else comments
-    if other := subject.other_than_rain(line):
-        raise NotATableError(f"{source.label} holds {other}, by its comments, and not rain.")
+    wanted, other = variable_name(options.variable), subject.other_than_rain(line)
+    if other and (wanted == "rain" or not headings.names(line, wanted)):
+        raise NotATableError(f"{source.label} holds {other}, by its comments, and not {wanted}.")
     name = re.search(r"station_name *:: *(.+)", comments)
     rows = table(source.rewritten(_TRACE.sub("trace", source.text)))
     rows = replace(rows, name=name[1].strip() if name else source.stem, title=comments)
-    contents = read_table(
-        rows, options, format="KNMI Climate Explorer", unit=quantity[2] if quantity else None
-    )
+    unit, holds = quantity[2] if quantity else None, wanted if other else "rain"
+    contents = read_table(rows, options, format="KNMI Climate Explorer", unit=unit, holds=holds)
     contents.named, contents.taken = bool(name), f"series '{quantity[1]}'" if quantity else ""
     lat, lon = (
         re.search(rf"# *{axis} *:: *(-?[\d.]+)", comments) for axis in ("latitude", "longitude")

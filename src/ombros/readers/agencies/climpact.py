@@ -1,7 +1,6 @@
 """The input of Climpact and RClimDex: year, month, day, rain, high and low, with no header."""
 
 import re
-from dataclasses import replace
 
 import numpy as np
 
@@ -27,9 +26,7 @@ def recognise(source: Source) -> bool:
 
 def read(source: Source, options: ReadOptions) -> Contents:
     raw = text_sheet(source)
-    raw = raw.take(~raw.columns[0].blank)
-    named = (replace(column, name=name) for column, name in zip(raw.columns, _HEADER, strict=False))
-    table = replace(raw, columns=tuple(named))
+    table = raw.take(~raw.columns[0].blank).named(_HEADER)
     *date, rain, high, low = (numbers.measured(table[name], options) for name in _HEADER)
     # Six columns of numbers prove little. Rain has dry days, and highs lie above lows.
     known = np.count_nonzero(~np.isnan(rain))

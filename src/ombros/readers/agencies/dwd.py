@@ -1,21 +1,22 @@
 """Deutscher Wetterdienst monthly and daily station files (``produkt_*``)."""
 
 import re
-from dataclasses import replace
 
 import numpy as np
 
-from ombros.readers.agencies.tables import table_of
 from ombros.readers.options import ReadOptions
 from ombros.readers.readings import Contents
 from ombros.readers.source import Source
 from ombros.readers.tables.general import read_table
+from ombros.readers.tables.header import with_header
+from ombros.readers.tables.sheets import text_sheet
 from ombros.readers.tables.table import NotATableError
 
 _RAIN = ("MO_RR", "RSK", "RS")  # Monthly, and daily at climate and at rainfall stations.
-_TEMPERATURES = {"MO_TT": "temp", "MO_TX": "tmax", "MO_TN": "tmin"}
-_TEMPERATURES |= {"TMK": "temp", "TXK": "tmax", "TNK": "tmin"}
-_NOT_SERIES = re.compile(r"QN.*|EOR|MESS_DATUM_ENDE")
+_ROLES = {"STATIONS_ID": "station", "MESS_DATUM_BEGINN": "date", "MESS_DATUM": "date"}
+_ROLES |= {"MO_TT": "temp", "MO_TX": "tmax", "MO_TN": "tmin"}
+_ROLES |= {"TMK": "temp", "TXK": "tmax", "TNK": "tmin"}
+_NOT_SERIES = re.compile(r"(?i)QN.*|EOR|MESS_DATUM_ENDE")
 _RECENT_MONTHS = 24  # A "recent" file covers the last 500 days or so.
 
 
@@ -30,16 +31,11 @@ def read(source: Source, options: ReadOptions) -> Contents:
             f"{source.label}: this DWD file has no monthly or daily rainfall ({', '.join(_RAIN)}). "
             "If another column holds it, name that with --rain-column."
         )
-    table = table_of(source, options, rain)
-    roles = {"STATIONS_ID": "station", "MESS_DATUM_BEGINN": "date", "MESS_DATUM": "date"}
-    roles |= {rain: "rain", **_TEMPERATURES}
-    columns = tuple(
-        replace(column, given=roles.get(column.name.upper(), "weather"))
-        for column in table.columns
-        if not _NOT_SERIES.fullmatch(column.name.upper())
-    )
+    table = with_header(text_sheet(source), lambda row: rain in map(str.upper, row))
+    unused = {c.name.upper(): "unused" for c in table.columns if _NOT_SERIES.fullmatch(c.name)}
+    table = table.with_roles(unused | _ROLES | {rain: "rain"}, others="weather")
     step = "monthly" if rain == "MO_RR" else "daily"
-    contents = read_table(replace(table, columns=columns), options, format=f"DWD {step}", unit="mm")
+    contents = read_table(table, options, format=f"DWD {step}", unit="mm")
     for part in contents.readings:  # A recent file gives way to the checked historical one.
         part.priority = int(np.ptp(part.timing.month) >= _RECENT_MONTHS)
     return contents

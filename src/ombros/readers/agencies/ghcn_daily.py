@@ -58,11 +58,11 @@ def read(source: Source, options: ReadOptions) -> Contents:
 
 
 def _fixed_width(source: Source) -> Iterator[tuple[object, ...]]:
-    for number, line in enumerate(io.StringIO(source.text), 1):
-        if line.strip() and len(line.rstrip()) < _LINE_LENGTH - 3:
-            raise RecordError(f"{source.label}, line {number} is truncated. Download it again.")
+    for number, line in source.lines():
+        if len(line.rstrip()) < _LINE_LENGTH - 3:
+            raise source.truncated(number)
         for day in range(31) if line[17:21] in _ELEMENTS else ():
-            block = line.rstrip("\n")[21 + 8 * day : 29 + 8 * day].ljust(8)
+            block = line[21 + 8 * day : 29 + 8 * day].ljust(8)
             if block[:5] != "-9999":
                 date = f"{line[11:17]}{day + 1:02d}"
                 yield number, line[:11], date, line[17:21], block[:5], ",".join(block[5:])
@@ -71,7 +71,7 @@ def _fixed_width(source: Source) -> Iterator[tuple[object, ...]]:
 def _days_across(source: Source) -> Iterator[tuple[object, ...]]:
     for number, row in enumerate(csv.reader(io.StringIO(source.text)), 1):
         if row and len(row) < 4 + 31 * 4:
-            raise RecordError(f"{source.label}, line {number} is truncated. Download it again.")
+            raise source.truncated(number)
         if row and (cells := row[-(4 + 31 * 4) :])[3] in _ELEMENTS:
             station, year, month, element = cells[:4]
             for day in range(31):
@@ -83,9 +83,8 @@ def _days_across(source: Source) -> Iterator[tuple[object, ...]]:
 
 
 def _by_station(source: Source) -> Iterator[tuple[object, ...]]:
-    for number, line in enumerate(io.StringIO(source.text), 1):
-        cells = line.rstrip("\n").split(",")
-        if line.strip() and len(cells) < 7:
-            raise RecordError(f"{source.label}, line {number} is truncated. Download it again.")
-        if line.strip() and cells[2] in _ELEMENTS:
+    for number, line in source.lines():
+        if len(cells := line.split(",")) < 7:
+            raise source.truncated(number)
+        if cells[2] in _ELEMENTS:
             yield number, *cells[:4], ",".join(cells[4:7])

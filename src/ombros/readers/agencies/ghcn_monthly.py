@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ombros.errors import RecordError
 from ombros.readers.options import ReadOptions
 from ombros.readers.readings import Contents
 from ombros.readers.source import Source
@@ -27,13 +26,11 @@ def recognise(source: Source) -> bool:
 
 
 def read(source: Source, options: ReadOptions) -> Contents:
-    lines = [
-        (number, line) for number, line in enumerate(source.text.split("\n"), 1) if line.strip()
-    ]
+    lines = source.lines()
     pattern = _VERSION_4 if _VERSION_4.match(source.head[0]) else _VERSION_2
     for number, line in lines:
         if not pattern.match(line):
-            raise RecordError(f"{source.label}, line {number} is truncated or not GHCN-Monthly.")
+            raise source.truncated(number)
     header, cells = (_V2_HEADER, _version_2) if pattern is _VERSION_2 else (_V4_HEADER, _version_4)
     rows = ((number, row) for number, line in lines for row in cells(line))
     table = Table.of(source.label, source.stem, header, rows)

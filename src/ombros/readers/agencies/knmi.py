@@ -3,13 +3,10 @@
 import re
 from dataclasses import replace
 
-import numpy as np
-
 from ombros.errors import RecordError
 from ombros.readers.options import ReadOptions
 from ombros.readers.readings import Contents
 from ombros.readers.source import Source
-from ombros.readers.tables import choices
 from ombros.readers.tables.general import read_table
 from ombros.readers.tables.header import with_header
 from ombros.readers.tables.sheets import text_sheet
@@ -19,6 +16,7 @@ from ombros.records.dataset import Flag
 _HEADER = re.compile(r"[# ]*STN, *YYYYMMDD,")
 _RAIN = ("RH", "RD")  # At weather stations, where RH is no humidity, and at rain gauges.
 _TEMPERATURES = {"TG": "temp", "TX": "tmax", "TN": "tmin"}
+_ROLES = {"STN": "station", "YYYYMMDD": "date", "HH": "hour", "H": "hour"}
 _TRACE = -1
 
 
@@ -28,7 +26,7 @@ def recognise(source: Source) -> bool:
 
 def read(source: Source, options: ReadOptions) -> Contents:
     raw = text_sheet(source.rewritten(re.sub(r"(?m)^# *(?=STN,)", "", source.text)))
-    table = choices.where(with_header(raw, lambda row: row[:2] == ["STN", "YYYYMMDD"]), options)
+    table = with_header(raw, lambda row: row[:2] == ["STN", "YYYYMMDD"])
     rain = next((name for name in _RAIN if table.get(name)), None)
     if rain is None:
         raise NotATableError(f"{source.label}: this KNMI file has no rainfall (RH or RD).")
@@ -38,16 +36,13 @@ def read(source: Source, options: ReadOptions) -> Contents:
             f"{source.label}: KNMI gives {rain} in whole tenths of mm, but here it has decimals. "
             "Give --units mm if it was converted."
         )
-    roles = {role: name for name, role in _TEMPERATURES.items() if not has_decimals}
-    hours = {"hour": "HH" if table.get("HH") else "H"}
-    kept = table.keep(station="STN", date="YYYYMMDD", rain=rain, **hours, **roles)
+    kept = table.with_roles(_ROLES | {rain: "rain"} | ({} if has_decimals else _TEMPERATURES))
     unit = options.units if has_decimals else "0.1 mm"
     contents = read_table(replace(kept, title=""), options, format="KNMI", unit=unit)
     for part in contents.readings:
         if part.variable == "rain":
             part.mark(Flag.TRACE, table[rain].map(str(_TRACE).__eq__, bool))
-        is_rain = part.variable == "rain"
-        part.values = (
-            np.where(part.values == _TRACE, 0, part.values) if is_rain else part.values / 10
-        )
+            part.values[part.values == _TRACE] = 0
+        else:
+            part.values /= 10
     return contents

@@ -4,7 +4,6 @@ import re
 
 import numpy as np
 
-from ombros.errors import RecordError
 from ombros.readers.options import ReadOptions
 from ombros.readers.readings import Contents
 from ombros.readers.source import Source
@@ -33,7 +32,7 @@ def read(source: Source, options: ReadOptions) -> Contents:
         if re.match(r"\s*\d{4}", line):
             cells = _cells(line, ends)
             if number == len(lines) and "rain" not in cells:
-                raise RecordError(f"{source.label}, line {number} is truncated. Download it again.")
+                raise source.truncated(number)
             rows.append((number, [cells.get(name, _EMPTY)[0] for name in _KEPT]))
             estimated.append(cells.get("rain", _EMPTY)[1] == "*")
             provisional.append("provisional" in line.lower())

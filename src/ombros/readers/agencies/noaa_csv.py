@@ -10,30 +10,31 @@ import numpy as np
 
 from ombros.errors import RecordError
 from ombros.readers import headings, units
-from ombros.readers.agencies.tables import table_of
 from ombros.readers.options import ReadOptions
 from ombros.readers.readings import Contents
 from ombros.readers.source import Source
 from ombros.readers.tables import numbers
 from ombros.readers.tables.general import read_table
+from ombros.readers.tables.header import with_header
+from ombros.readers.tables.sheets import text_sheet
+from ombros.readers.tables.stated_unit import GHCN_ID
 from ombros.readers.tables.table import Column, Table
 from ombros.records.dataset import Flag
 
-_KEPT = {"station": "STATION", "date": "DATE", "lat": "LATITUDE", "lon": "LONGITUDE"}
-_KEPT |= {"elevation": "ELEVATION", "rain": "PRCP", "tmax": "TMAX", "tmin": "TMIN"}
-_NOT_SERIES = (*_KEPT.values(), "NAME", "MDPR", "DAPR", "DWPR", "TAVG")
-_GHCN_ID = re.compile(r"\b[A-Z]{2}[A-Z\d]{3}[A-Z\d-]{2}\d{4}\b")
+_ROLES = {"STATION": "station", "DATE": "date", "LATITUDE": "lat", "LONGITUDE": "lon"}
+_ROLES |= {"ELEVATION": "elevation", "PRCP": "rain", "TMAX": "tmax", "TMIN": "tmin"}
+_ROLES |= dict.fromkeys(("NAME", "MDPR", "DAPR", "DWPR", "TAVG"), "unused")
 
 
 def recognise(source: Source) -> bool:
     header = set(re.findall(r"\w+", source.head[0].upper()))
     first_row = "".join(source.head[1:2]).upper()
-    marked = header & {"PRCP_ATTRIBUTES", "FRSHTT"} or _GHCN_ID.search(first_row)
+    marked = header & {"PRCP_ATTRIBUTES", "FRSHTT"} or GHCN_ID.search(first_row)
     return {"STATION", "DATE", "PRCP"} <= header and bool(marked)
 
 
 def read(source: Source, options: ReadOptions) -> Contents:
-    table = table_of(source, options)
+    table = with_header(text_sheet(source))
     if table.get("FRSHTT") is not None:
         raise RecordError(
             f"{source.label} is NOAA's Global Summary of the Day (GSOD), which writes 0.00 for "
@@ -45,8 +46,7 @@ def read(source: Source, options: ReadOptions) -> Contents:
     if options.units is None:
         raise RecordError(
             f"{source.label}: NOAA writes PRCP in mm, inches or tenths of mm, and the file does "
-            "not "
-            "say which. Give the unit of your order: --units mm, --units in or --units tenths-mm."
+            "not say which. Give that of your order: --units mm, --units in or --units tenths-mm."
         )
     if len(table["DATE"][0]) > len("2000-01"):
         return daily(table, options, options.units)
@@ -85,15 +85,8 @@ def daily(table: Table, options: ReadOptions, unit: str) -> Contents:
 
 
 def _read(table: Table, options: ReadOptions, format: str, unit: str) -> Contents:
-    kept = table.keep(**_KEPT)
-    rest = [
-        replace(column, given="weather")
-        for column in table.columns
-        if re.fullmatch(r"[A-Z][A-Z\d]{3}", column.name) and column.name not in _NOT_SERIES
-    ]
-    contents = read_table(
-        replace(kept, columns=(*kept.columns, *rest)), options, format=format, unit=unit
-    )
+    elements = {c.name: "weather" for c in table.columns if re.fullmatch(r"[A-Z\d]{4}", c.name)}
+    contents = read_table(table.with_roles(elements | _ROLES), options, format=format, unit=unit)
     # An order's temperatures follow its rain: tenths of a degree, Celsius, or Fahrenheit.
     depth = units.require(unit, "--units").millimetres
     for part in contents.readings:

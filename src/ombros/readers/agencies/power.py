@@ -6,17 +6,18 @@ from dataclasses import replace
 
 from ombros.errors import RecordError
 from ombros.readers import units
-from ombros.readers.agencies.tables import table_of
 from ombros.readers.options import ReadOptions
 from ombros.readers.readings import Contents, Readings
 from ombros.readers.source import Source
 from ombros.readers.tables.general import read_table
+from ombros.readers.tables.header import with_header
+from ombros.readers.tables.sheets import text_sheet
 from ombros.readers.tables.table import Column, Table
 
 _RAIN = ("PRECTOTCORR_SUM", "PRECTOTCORR", "PRECTOT", "IMERG_PRECTOT")  # The first found is used.
-_DAILY_COLUMNS = {"station": "station", "lat": "LAT", "lon": "LON"}
-_DAILY_COLUMNS |= {"year": "YEAR", "month": "MO", "day": "DY", "day of year": "DOY", "hour": "HR"}
-_TEMPERATURES = {"T2M": "temp", "T2M_MAX": "tmax", "T2M_MIN": "tmin"}
+_ROLES = {"STATION": "station", "LAT": "lat", "LON": "lon", "YEAR": "year", "MO": "month"}
+_ROLES |= {"DY": "day", "DOY": "day of year", "HR": "hour"}
+_ROLES |= {"T2M": "temp", "T2M_MAX": "tmax", "T2M_MIN": "tmin", **dict.fromkeys(_RAIN, "unused")}
 _JSON = re.compile(r'NASA/POWER|"properties":\s*\{\s*"parameter"')
 _HEADERS = ({"PARAMETER", "YEAR", "JAN"}, {"YEAR", "DOY"}, {"YEAR", "MO", "DY"})
 _RAIN_NAME = re.compile(rf"\b({'|'.join(_RAIN)})\b", re.IGNORECASE)
@@ -37,9 +38,8 @@ def read(source: Source, options: ReadOptions) -> Contents:
     header = source.text.rpartition("-END HEADER-")[0]
     if "climatolog" in header.lower():
         raise RecordError(f"{source.label} is a climatology, not a series. Order monthly data.")
-    table = table_of(source, options, "YEAR")
-    columns = tuple(replace(column, name=column.name.upper()) for column in table.columns)
-    table = _with_cell_names(replace(table, columns=columns))
+    table = with_header(text_sheet(source), lambda row: "YEAR" in map(str.upper, row))
+    table = _with_cell_names(table.named(column.name.upper() for column in table.columns))
     if fill := re.search(r"missing.*?(-\d+)", header):
         options = replace(options, missing=(*options.missing, float(fill[1])))
     stated = dict(re.findall(r"^(\w+) .*\((.*)\)[ ,]*$", header, re.MULTILINE))
@@ -97,21 +97,11 @@ def _from_json(source: Source, options: ReadOptions) -> Contents:
 
 
 def _parameter(table: Table, name: str, unit: str, options: ReadOptions) -> Contents:
-    units.require(unit, table.label)
     if table.get("PARAMETER") is None:
-        kept = table.keep(**_DAILY_COLUMNS, rain=name)
-        used = (*_DAILY_COLUMNS.values(), *_RAIN)
-        rest = [
-            replace(column, given=_TEMPERATURES.get(column.name, "weather"))
-            for column in table.columns
-            if column.name not in used
-        ]
-        kept = replace(kept, columns=(*kept.columns, *rest))
+        kept = table.with_roles(_ROLES | {name: "rain"}, others="weather")
     else:
-        rows = table.take(table["PARAMETER"].map(name.__eq__, bool))
-        kept = replace(
-            rows, columns=tuple(c for c in rows.columns if c.name not in ("PARAMETER", "ANN"))
-        )
+        kept = table.take(table["PARAMETER"].map(name.__eq__, bool))
+        kept = kept.without(kept["PARAMETER"], kept.get("ANN"))
     return replace(read_table(kept, options, format=_FORMAT, unit=unit), taken=f"parameter {name}")
 
 

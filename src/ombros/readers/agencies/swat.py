@@ -36,9 +36,7 @@ def _is_listed(head: list[str]) -> bool:
 
 
 def read(source: Source, options: ReadOptions) -> Contents:
-    lines = [
-        (n, line.rstrip()) for n, line in enumerate(source.text.split("\n"), 1) if line.strip()
-    ]
+    lines = [(number, line.rstrip()) for number, line in source.lines()]
     at = next((i for i, (_, line) in enumerate(lines) if re.match(r"(?i)lat|\s*nbyr", line)), 0)
     title = lines[0][1] if at else ""
     # Temperature, wind, humidity and radiation have the very same layout.
@@ -75,10 +73,7 @@ def _fixed_width(
     count, spare = divmod(len(days[0][1]) - _DATE_WIDTH, _WIDTH)
     for number, line in days:
         if spare or len(line) != len(days[0][1]) or ":" in line:
-            raise RecordError(
-                f"{source.label}, line {number} is truncated, or is not a day's row of {count} "
-                f"values, {_WIDTH} characters each."
-            )
+            raise source.truncated(number)
     listed = re.sub(r"(?i)^\s*stations?\b", "", title).replace(",", " ").split()
     numbered = [f"{source.stem} {n}" for n in range(1, count + 1)] if count > 1 else [source.stem]
     names = listed if "," in title and len(set(listed)) == len(listed) == count else numbered
@@ -93,9 +88,7 @@ def _fixed_width(
     wide = replace(options, wide=True)
     contents = read_table(Table(source.label, source.stem, columns), wide, format="SWAT", unit="mm")
     cells = [[line[start : start + _WIDTH] for line in described] for start in starts]
-    places = pd.DataFrame(cells, contents.names, list(headings.PLACE_ROLES))
-    contents.places = _on_earth(places)
-    return contents
+    return _placed(contents, cells)
 
 
 def _plus(source: Source, lines: list[tuple[int, str]], options: ReadOptions) -> Contents:
@@ -104,14 +97,12 @@ def _plus(source: Source, lines: list[tuple[int, str]], options: ReadOptions) ->
         raise RecordError(f"{source.label} is truncated, or its step is not a day.")
     rows = [(number, line.split()) for number, line in lines[1:]]
     table = Table.of(source.label, source.stem, ["year", "day of year", "rain"], rows)
-    contents = read_table(table, options, format="SWAT+", unit="mm")
-    places = pd.DataFrame([described[2:]], contents.names, list(headings.PLACE_ROLES))
-    contents.places = _on_earth(places)
-    return contents
+    return _placed(read_table(table, options, format="SWAT+", unit="mm"), [described[2:]])
 
 
-def _on_earth(cells: pd.DataFrame) -> pd.DataFrame:
+def _placed(contents: Contents, cells: list[list[str]]) -> Contents:
     """SWAT does not use the places, so files often hold zeros or words there."""
-    places = cells.apply(pd.to_numeric, errors="coerce").astype(float)
+    texts = pd.DataFrame(cells, contents.names, list(headings.PLACE_ROLES))
+    places = texts.apply(pd.to_numeric, errors="coerce").astype(float)
     north, east = abs(places["lat"]), abs(places["lon"])
-    return places[(north <= 90) & (east <= 180) & (north + east > 0)]
+    return replace(contents, places=places[(north <= 90) & (east <= 180) & (north + east > 0)])

@@ -138,7 +138,8 @@ def _dated(table: Table, options: ReadOptions, notes: list[str]) -> tuple[Timeli
     table = _renamed(table, {"origin": start, "lead": lead})
     if start is not None and not has_target:
         table = replace(table, columns=(replace(start, name="date"), *table.columns))
-    rows = timeline(table, options, notes)
+    rows = timeline(table, options)
+    notes += rows.notes
     began, counted = rows.table.get("origin"), rows.table.get("lead")
     keys = pd.DataFrame({"month": rows.month})
     if start is not None and began is not None:

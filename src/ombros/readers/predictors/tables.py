@@ -26,7 +26,8 @@ _LONGEST_STEP = 10  # Days.
 
 def read_indices(table: Table, options: ReadOptions, notes: list[str]) -> list[Index]:
     """Every numeric column of a table, or the one series of a table with a row per year."""
-    rows = timeline(table, options, notes)
+    rows = timeline(table, options)
+    notes += rows.notes
     columns, found = numeric_columns(rows), []
     if (named := named_column(rows.table)) is not None and len(named.distinct) > 1:
         raise RecordError(

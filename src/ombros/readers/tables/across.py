@@ -14,7 +14,6 @@ from ombros.readers.tables.table import Column, Table, fold, option
 
 _DAY_WORDS = re.compile(r"d|val(ue)?|")
 _YEAR_PREFIX = re.compile(r"(?i)^(x|y|yr|year)[ _]?")  # R and GIS allow no number as a name.
-_QUANTITIES = (*headings.TEMPERATURES, "weather", "other")
 _WITHIN_A_YEAR = ({"day of year"}, {"dekad"}, {"pentad"})
 
 
@@ -60,7 +59,7 @@ def _value_heading(columns: list[Column]) -> str:
 def months_years_or_dates(table: Table) -> Across | None:
     """The columns that stand for months, years or dates, if the table has such."""
     names = [column.name for column in table.columns]
-    if any(column.given == "rain" for column in table.columns):
+    if _has_given_values(table):
         return None
     timed = set(map(headings.role_of, table.columns)) & set(headings.TIME_ROLES)
     solar = month_names.solar_months(names) if len(names) > 12 else {}
@@ -90,10 +89,10 @@ def months_years_or_dates(table: Table) -> Across | None:
 def days(table: Table) -> Across | None:
     """The columns that stand for days 1 to 31, if the table has such."""
     numbered = _numbered([column.name for column in table.columns], 31)
-    if numbered is None or any(column.given == "rain" for column in table.columns):
+    if numbered is None or _has_given_values(table):
         return None
     word, values = numbered
-    is_day = _DAY_WORDS.fullmatch(word) or headings.role(word) in ("day", "rain")
+    is_day = _DAY_WORDS.fullmatch(word) or headings.role(word) in ("day", "rain", "flow", "level")
     return Across("day", values) if is_day else None
 
 
@@ -103,17 +102,27 @@ def with_time_named(table: Table, part: str) -> Table:
     serving = (wanted, "day of year", "dekad", "pentad") if wanted == "month" else (wanted,)
     if wanted is None or headings.first(table, *map(str, serving)) is not None:
         return table
-    for position, column in enumerate(table.columns):
+    for column in table.columns:
         fits = _holds_months(column) if wanted == "month" else dates.is_year(column[0], short=True)
-        if fits and headings.role_of(column) in ("", "date", "month", "rain", *_QUANTITIES):
-            columns = list(table.columns)
-            columns[position] = replace(column, given=wanted)
+        if fits and headings.role_of(column) in (
+            "",
+            "date",
+            "month",
+            "rain",
+            "other",
+            *headings.QUANTITIES,
+        ):
             # The corner cell is often the table's title.
-            return replace(table, columns=tuple(columns), title=f"{table.title}\n{column.name}")
+            titled = replace(table, title=f"{table.title}\n{column.name}")
+            return titled.changed(column, replace(column, given=wanted))
     raise RecordError(
         f"{table.label} has a column for each {part}, so it needs a {wanted} column as well. "
         f"It has: {table.headings}. Name it, as in {option('--columns', f'{wanted}=1')}."
     )
+
+
+def _has_given_values(table: Table) -> bool:
+    return any(column.given in ("rain", "value") for column in table.columns)
 
 
 def _some_months(names: list[str]) -> dict[int, int]:

@@ -8,7 +8,7 @@ import numpy as np
 from ombros import months
 from ombros.readers import headings, timing
 from ombros.readers.options import ReadOptions
-from ombros.readers.tables import dates, month_names, numbers, solar_hijri, subject, water_years
+from ombros.readers.tables import dates, month_names, numbers, solar_hijri, water_years
 from ombros.readers.tables.dates import UNREAD
 from ombros.readers.tables.table import Column, NotATableError, Table, fold, is_number
 
@@ -41,7 +41,7 @@ class DateParts:
 
     def others(self, table: Table) -> list[Column]:
         """The table's columns that gave no part of the date."""
-        return [c for c in table.columns if not any(c is used for used in self.columns)]
+        return list(table.without(*self.columns).columns)
 
 
 def date_parts(table: Table, options: ReadOptions) -> DateParts:
@@ -123,7 +123,7 @@ def _month_numbers(column: Column) -> dict[str, int]:
     texts = column.distinct
     numbered = {t: re.fullmatch(r"([^\W\d]*) ?(\d{1,9})(\.0*)? ?([^\W\d]?)", t) for t in texts}
     found = {text: int(match[2]) for text, match in numbered.items() if match}
-    words = {t: subject.without_totals(fold(t)) for t in texts if t not in found}
+    words = {t: headings.without_totals(t) for t in texts if t not in found}
     named = month_names.resolve(words.values())
     if column.given and len(named) < min(len(words), 12):
         named = month_names.resolve(words.values(), month_names.every_language())
@@ -175,7 +175,7 @@ def _counts_to_366(
     columns: list[Column], number: np.ndarray, common: np.ndarray, options: ReadOptions
 ) -> bool:
     """Whether common years too are numbered to 366, and skip day 60, which is 29 February."""
-    measured = [c for c in columns if headings.role_of(c) in ("", "rain", "value")]
+    measured = [c for c in columns if headings.role_of(c) in ("", "rain", "value", "flow", "level")]
     if not measured or not (common & (number == 366)).any():
         return False
     sixtieth, last = (
@@ -237,5 +237,5 @@ def _date_by_content(table: Table) -> Column:
     raise NotATableError(
         f"{table.label} has no dates: it needs a date column, year and month columns, or a year "
         f"column and all twelve months. It has: {table.headings}. Say which they are, as in "
-        "--columns year=HEADING,month=HEADING,rain=HEADING."
+        "--columns year=HEADING,month=HEADING,value=HEADING."
     )

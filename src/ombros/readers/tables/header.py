@@ -64,19 +64,17 @@ def under_header(raw: Table, rows: list[list[str]], at: int) -> Table:
             f"{n} ({u.strip('()[]')})" if units.is_unit(u) and _measures(n) else n for n, u in pairs
         ]
         start += 1
-    filled = np.logical_or.reduce([~column.blank for column in raw.columns])
+    filled = raw.filled & ~_repeats(raw, at)
     filled[:start] = False
-    filled &= ~_repeats(raw, at)
     if not filled.any():
         raise RecordError(f"{raw.label} has a header but no data rows. Save or download it again.")
     body = raw.take(filled)
     opening = [cell for row in range(min(len(body), 3)) for cell in body.row(row) if cell]
     # Prose can hold a word such as "date" or "year", but its next lines hold few numbers.
-    if sum(bool(re.search(r"\d", cell)) for cell in opening) <= len(opening) / 5 * (
-        raw.separator == " "
-    ):
+    numeric = [cell for cell in opening if re.search(r"\d", cell)]
+    if not numeric or (raw.separator == " " and 5 * len(numeric) <= len(opening)):
         raise NotATableError(f"{raw.label} holds text, not a table of values.")
-    columns = [replace(column, name=name) for column, name in zip(body.columns, names, strict=True)]
+    columns = body.named(names).columns
     last = max(position for position, name in enumerate(names) if name)
     for column in columns[last + 1 :]:
         replace(column, name="no heading").refuse(
@@ -135,18 +133,27 @@ def _header_row(
         if opens and numbered and filled[row - 1] and not dated[row - 1]:
             return row - 1
     advice = "Add one above the values, and separate cells by commas, semicolons or tabs."
-    widest = max(filled, key=len, default=[])
-    if is_header is _names_time and len(widest) > 1:
-        cells = rows[filled.index(widest)][:15]
+    if is_header is _names_time and max(map(len, filled), default=0) > 1:
+        cells = max(rows, key=lambda row: sum(map(bool, row)))[:15]
         shown = ", ".join(f"{number}: {cell[:30]}" for number, cell in enumerate(cells, 1))
-        last = next(row for row in reversed(rows) if any(row))
-        time = next((n for n, cell in enumerate(last, 1) if dates.is_date(cell)), 0)
-        example = f"date={time},rain={time + 1}" if time else "year=1,month=2,rain=3"
         advice = (
-            f"Its first row is {shown}. Say what the columns hold, by heading or by number, "
-            f"as in --columns {example}."
+            f"Its first row is {shown}. Say what the columns hold, by heading or by number, as in "
+            f"--columns {_example_roles(next(row for row in reversed(rows) if any(row)))}."
         )
     raise NotATableError(f"{raw.label}: no header row with {needs} was found. {advice}")
+
+
+def _example_roles(row: list[str]) -> str:
+    """What ``--columns`` might be for a row of data: what follows its date is the value."""
+    if date := next((n for n, cell in enumerate(row, 1) if dates.is_date(cell)), 0):
+        return f"date={date},value={date + 1}"
+    year = next((n for n, cell in enumerate(row, 1) if dates.is_year(cell)), 1)
+    station, after = "station=1," if year > 1 else "", list(filter(is_number, row[year:]))
+    if len(after) >= 12:
+        return f"{station}year={year},months={year + 1}-{year + 12}"
+    if len(after) >= 3 and after[1].isdecimal() and 1 <= int(after[1]) <= 31:
+        return f"{station}year={year},month={year + 1},day={year + 2},value={year + 3}"
+    return f"{station}year={year},month={year + 1},value={year + 2}"
 
 
 def _are_dated_alike(rows: list[list[str]]) -> bool:

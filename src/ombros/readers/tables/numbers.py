@@ -9,9 +9,26 @@ from dataclasses import dataclass
 import numpy as np
 
 from ombros.readers.options import ReadOptions
-from ombros.readers.tables.table import Column, option
+from ombros.readers.tables.table import Column, Table, option
 
-MISSING_CODES = (-99.0, -99.9, -99.99, -999.0, -999.9, -999.99, -9999.0, -9999.9, -99999.0)
+_NINES = (
+    99.0,
+    99.9,
+    99.99,
+    999.0,
+    999.9,
+    999.99,
+    999.999,
+    9999.0,
+    9999.9,
+    9999.99,
+    99999.0,
+    999999.0,
+)
+MISSING_CODES = tuple(-size for size in _NINES)
+_CODE_SIZES = np.array([*_NINES, 99999.9, 9999999, 8888, 32767, 32768], np.float32)
+_FILL_SIZE = 1e19  # NetCDF's own fill values, which survive an export to text.
+_FEWEST_VALUES = 12
 _MISSING_WORDS = {"", *"na n/a #n/a nan null nulo none m missing - -- ---".split()}
 _TRACE_TEXT = re.compile(r"t|tr\.?|trace|trazas?|ip|< ?0[.,]\d+")  # Ip is Spain's inapreciable.
 _EITHER_MARK = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
@@ -115,15 +132,80 @@ def refuse_text(column: Column, is_text: np.ndarray) -> None:
         column.refuse(is_text, f"is not a number. Correct it or, if it marks a gap, give {advice}.")
 
 
+def lenient(column: Column, separator: str, options: ReadOptions) -> tuple[np.ndarray, list[str]]:
+    """The values of a column that may never be used, with notes on what was no number."""
+    mark, notes = decimal_mark([column], separator, options.decimal), []
+    if mark is None:
+        doubtful = column.map(lambda text: bool(_EITHER_MARK.fullmatch(text)), bool)
+        doubtful &= np.isnan(column.store.numbers)[column.codes]
+        column = column.emptied(doubtful)
+        if doubtful.any():
+            notes.append(
+                f"{column.where(int(doubtful.argmax()))}: {doubtful.sum()} values such as 1,234 "
+                "count as missing, unless --decimal says what the mark means."
+            )
+    read = parse(column, mark, options.missing)
+    if read.text.any():
+        row = int(read.text.argmax())
+        notes.append(
+            f"{column.where(row)}: {column[row][:40]!r} is not a number, so it counts as "
+            f"missing ({read.text.sum()} such cells)."
+        )
+    return np.where(read.trace, np.nan, read.values), notes
+
+
+def measured(column: Column, options: ReadOptions) -> np.ndarray:
+    """The numbers of a column, NaN for text and for any code of a gap. It raises no error."""
+    values = parse(column, options.decimal or "point", options.missing).values
+    codes = (*MISSING_CODES, *numeric_codes(options.missing))
+    return np.where(is_code(values, codes), np.nan, values)
+
+
+def matched_codes(table: Table, options: ReadOptions) -> frozenset[float | str]:
+    """The values of ``--missing`` that some cell has."""
+    found: set[float | str] = set()
+    for column in table.columns if options.missing else ():
+        texts = {text.casefold() for text in column.store.written}
+        values = parse(column, options.decimal or "point").values
+        for code in options.missing:
+            if code.casefold() in texts if isinstance(code, str) else is_code(values, [code]).any():
+                found.add(code)
+    return frozenset(found)
+
+
 def without_codes(values: np.ndarray, declared: Sequence[float] = ()) -> np.ndarray:
-    """Blank the codes in a series that may be negative: those far below all its other values."""
+    """One series that may be negative, with NaN for its declared and its evident codes."""
     values = np.where(is_code(values, declared) | np.isinf(values), np.nan, values)
-    if not (values < max(MISSING_CODES) + 1).any():
-        return values
-    coded = is_code(values, MISSING_CODES)
-    rest = values[~coded & ~np.isnan(values)]
-    floor = rest.min() - np.ptp(rest) / 2 if rest.size else np.inf
-    return np.where(coded & (values < floor), np.nan, values)
+    return np.where(evident_codes(values, np.zeros(1, np.intp)), np.nan, values)
+
+
+def evident_codes(values: np.ndarray, station: np.ndarray, *, floods: bool = False) -> np.ndarray:
+    """Which values are codes for a gap, in series that could hold almost any number.
+
+    -999 and the codes below it always are. One such as -99.9 or 9999 must lie outside its station's
+    other values by half their range. Where there are ``floods``, a lone one needs five ranges.
+
+    >>> evident_codes(np.array([-99.9, 2, 5, -999999, -99.9, -80, -120]), np.arange(7) // 4)
+    array([ True, False, False,  True, False, False, False])
+    """
+    with np.errstate(over="ignore"):
+        found = np.isin(abs(values).astype(np.float32), _CODE_SIZES) | (abs(values) > _FILL_SIZE)
+    if not found.any():
+        return found
+    station = np.broadcast_to(station, values.shape)
+    count = int(station.max()) + 1
+    lowest, highest = np.full((2, count), np.nan)
+    np.fmin.at(lowest, station[~found], values[~found])
+    np.fmax.at(highest, station[~found], values[~found])
+    codes, at = values[found], station[found]
+    margin = (highest - lowest)[at] / 2
+    is_low = (codes <= -999) | ((codes < 0) & ~(codes >= lowest[at] - margin))
+    if floods:
+        margin = np.where(np.bincount(at[codes > 0], minlength=count)[at] > 1, margin, 10 * margin)
+    has_range = np.bincount(station[~np.isnan(values)], minlength=count)[at] >= _FEWEST_VALUES
+    is_high = (codes > _FILL_SIZE) | (has_range & (codes > 99) & (codes > highest[at] + margin))
+    found[found] = is_low | is_high
+    return found
 
 
 def _parse_batch(texts: np.ndarray, mark: str | None) -> np.ndarray:
@@ -156,15 +238,3 @@ def _parse(text: str, mark: str | None) -> tuple[float, int]:
             grouping = "[, ']" if reading == "point" else "[. ']"
             return float(re.sub(grouping, "", text).replace(",", ".")), 0
     return np.nan, _TEXT
-
-
-def measured(column: Column, options: ReadOptions) -> np.ndarray:
-    """The numbers of a column, NaN for text and for any code of a gap. It raises no error."""
-    values = parse(column, options.decimal or "point", options.missing).values
-    codes = (*MISSING_CODES, *numeric_codes(options.missing))
-    return np.where(is_code(values, codes), np.nan, values)
-
-
-def ambiguous(column: Column) -> np.ndarray:
-    """Which cells could have a decimal mark or a thousands mark."""
-    return np.array([bool(_EITHER_MARK.fullmatch(t)) for t in column.store.written])[column.codes]

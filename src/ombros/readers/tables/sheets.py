@@ -103,12 +103,7 @@ def frame_table(frame: pd.DataFrame | pd.Series) -> Table:
         frame = frame.reset_index(allow_duplicates=True)
     if frame.empty:
         raise RecordError(f"{label} has no rows.")
-    table = _raw(label, "station", frame)
-    names = [as_text(name) for name in frame.columns]
-    columns = (
-        replace(column, name=name) for column, name in zip(table.columns, names, strict=True)
-    )
-    return replace(table, columns=tuple(columns))
+    return _raw(label, "station", frame).named(map(as_text, frame.columns))
 
 
 def as_csv(table: Table) -> str:
@@ -121,7 +116,7 @@ def as_csv(table: Table) -> str:
 
 def _raw(label: str, name: str, cells: pd.DataFrame) -> Table:
     lines = np.arange(1, len(cells) + 1, dtype=np.int32)
-    columns = (Column.of(label, "", cells.iloc[:, i], lines) for i in range(cells.shape[1]))
+    columns = (Column.of(label, "", cells.iloc[:, i], lines, i + 1) for i in range(cells.shape[1]))
     return Table(label, name, tuple(columns))
 
 

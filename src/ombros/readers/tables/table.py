@@ -8,7 +8,7 @@ import datetime
 import re
 import shlex
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -135,6 +135,8 @@ class Column:
         For a column that was gathered from several, the heading above each cell.
     given
         What it holds, if ``--columns`` or a format says so. Otherwise its name decides.
+    position
+        Its place in the file, from 1, as options count it.
     """
 
     label: str
@@ -144,9 +146,10 @@ class Column:
     lines: np.ndarray
     headings: np.ndarray | None = None
     given: str | None = None
+    position: int = 0
 
     @classmethod
-    def of(cls, label: str, name: str, cells: Any, lines: np.ndarray) -> Self:
+    def of(cls, label: str, name: str, cells: Any, lines: np.ndarray, position: int = 0) -> Self:
         if isinstance(cells.dtype, pd.CategoricalDtype):
             codes, distinct = cells.cat.codes.to_numpy(), cells.cat.categories
         else:
@@ -155,7 +158,7 @@ class Column:
             distinct = distinct.tz_localize(None)
         codes = codes.astype(np.int32)
         codes[codes < 0] = len(distinct)
-        return cls(label, name, Distinct(np.asarray(distinct)), codes, lines)
+        return cls(label, name, Distinct(np.asarray(distinct)), codes, lines, position=position)
 
     def __getitem__(self, row: int) -> str:
         code, cells = self.codes[row], self.store.cells
@@ -198,6 +201,11 @@ class Column:
         if len(self.codes) < len(self.store.cells):
             return [self[row] for row in range(len(self.codes))]
         return self.texts[self.codes].tolist()
+
+    def rewritten(self, function: Callable[[str], str]) -> Self:
+        """The column with each cell's text changed."""
+        codes, cells = pd.factorize(np.array(list(map(function, self.texts[:-1])), object))
+        return replace(self, store=Distinct(cells), codes=np.append(codes, len(cells))[self.codes])
 
     def emptied(self, rows: np.ndarray) -> Self:
         """The column with some cells blank."""
@@ -271,7 +279,8 @@ class Table:
             raise RecordError(f"{label}, line {line} has more than its {len(header)} values.")
         cells = cells.reindex(columns=range(len(header)))
         columns = (
-            Column.of(label, title, cells[i].to_numpy(), lines) for i, title in enumerate(header)
+            Column.of(label, title, cells[i].to_numpy(), lines, i + 1)
+            for i, title in enumerate(header)
         )
         return cls(label, name, tuple(columns))
 
@@ -287,13 +296,25 @@ class Table:
     @property
     def headings(self) -> str:
         names = [column.name for column in self.columns if column.name]
-        return ", ".join(names[:_SHOWN_HEADINGS]) + ", ..." * (len(names) > _SHOWN_HEADINGS)
+        return ", ".join([*names[:_SHOWN_HEADINGS], "..."] if names[_SHOWN_HEADINGS:] else names)
+
+    @property
+    def filled(self) -> np.ndarray:
+        """Which rows hold anything."""
+        return np.logical_or.reduce([~column.blank for column in self.columns])
 
     def get(self, name: str) -> Column | None:
         """The column of this name, spelled exactly or else without case and punctuation."""
         exact = (column for column in self.columns if column.name == name)
         alike = (column for column in self.columns if fold(column.name) == fold(name) != "")
         return next(exact, None) or next(alike, None)
+
+    def at(self, position: int) -> Column | None:
+        return next((column for column in self.columns if column.position == position), None)
+
+    def find(self, name: str) -> Column | None:
+        """The column that an option names, by its heading or else by its position."""
+        return self.get(name) or (self.at(int(name)) if name.isdecimal() else None)
 
     def row(self, row: int) -> list[str]:
         return [column[row] for column in self.columns]
@@ -302,8 +323,19 @@ class Table:
         lines = self.columns[0].lines[rows]
         return replace(self, columns=tuple(column.take(rows, lines) for column in self.columns))
 
-    def keep(self, **names: str) -> Self:
-        """Those of the given columns that exist, in the given roles: ``keep(rain="MO_RR")``."""
-        found = {role: self.get(name) for role, name in names.items()}
-        columns = (replace(column, given=role) for role, column in found.items() if column)
+    def without(self, *unwanted: Column | None) -> Self:
+        left_out = set(map(id, unwanted))
+        return replace(self, columns=tuple(c for c in self.columns if id(c) not in left_out))
+
+    def changed(self, old: Column, new: Column) -> Self:
+        return replace(self, columns=tuple(new if c is old else c for c in self.columns))
+
+    def named(self, names: Iterable[str]) -> Self:
+        """The table under other headings. Columns beyond the last of them are dropped."""
+        pairs = zip(self.columns, names, strict=False)
+        return replace(self, columns=tuple(replace(c, name=name) for c, name in pairs))
+
+    def with_roles(self, roles: Mapping[str, str], others: str = "unused") -> Self:
+        """The table with the roles that a format gives its headings, which are in capitals."""
+        columns = (replace(c, given=roles.get(c.name.upper(), others)) for c in self.columns)
         return replace(self, columns=tuple(columns))

@@ -10,7 +10,8 @@ from ombros.readers import headings, timing
 from ombros.readers.options import ReadOptions
 from ombros.readers.tables import across, dates, numbers, solar_hijri, subject
 from ombros.readers.tables.date_columns import DateParts, date_parts
-from ombros.readers.tables.table import Column, Table, fold, is_number
+from ombros.readers.tables.other_series import wanted_variable
+from ombros.readers.tables.table import Column, Table, fold, is_number, option
 from ombros.readers.tables.written_years import with_years
 
 _MOST_TITLE_WORDS = 5
@@ -34,6 +35,8 @@ class Timeline:
         The table then has a row for each cell, and those cells as its last column.
     footnotes
         The text of the rows that had no date.
+    notes
+        On the rows that were skipped, and on dates that were converted.
     minute, span
         Each row's minute of the day, and the days that it covers, where the table gives them.
     stamped
@@ -46,19 +49,22 @@ class Timeline:
     day: np.ndarray | None
     across: str
     footnotes: list[str]
+    notes: list[str]
     minute: np.ndarray | None = None
     span: np.ndarray | None = None
     stamped: np.ndarray | None = None
 
-    def covered(self, station: np.ndarray) -> timing.Timing:
+    def covered(self, station: np.ndarray, options: ReadOptions) -> timing.Timing:
         """The stretch of time that each row covers, given its station."""
         if self.span is not None:
             return timing.Timing(self.month, self.day, self.span)
         day = np.asarray(self.stamped if self.day is None else self.day)
-        return timing.from_stamps(self.month, day, self.minute, station, self.table.label)
+        is_dipped = wanted_variable(options).is_dipped and not headings.first(self.table, "rain")
+        label = self.table.label
+        return timing.from_stamps(self.month, day, self.minute, station, label, is_dipped=is_dipped)
 
 
-def timeline(table: Table, options: ReadOptions, notes: list[str]) -> Timeline:
+def timeline(table: Table, options: ReadOptions) -> Timeline:
     """Date the values. Summary rows and footnotes are left out, with a note."""
     spread = across.months_years_or_dates(table)
     _refuse_side_by_side(table, is_across=spread is not None)
@@ -66,11 +72,11 @@ def timeline(table: Table, options: ReadOptions, notes: list[str]) -> Timeline:
         parts = date_parts(table, options)
         spread = None if options.wide or parts.day.max() > 1 else across.days(table)
     if spread is None:
-        return _dated(table, parts, options, notes, "")
+        return _dated(table, parts, options, "")
     if spread.part == "month":
         table = with_years(table)
     table, rows = spread.unfold(across.with_time_named(table, spread.part))
-    dated = _dated(table, date_parts(table, options), options, notes, spread.part)
+    dated = _dated(table, date_parts(table, options), options, spread.part)
     return replace(dated, rows=rows[dated.rows])
 
 
@@ -88,11 +94,12 @@ def _refuse_side_by_side(table: Table, *, is_across: bool) -> None:
             )
 
 
-def _dated(
-    table: Table, parts: DateParts, options: ReadOptions, notes: list[str], across: str
-) -> Timeline:
+def _dated(table: Table, parts: DateParts, options: ReadOptions, across: str) -> Timeline:
     kept, day = ~parts.unread, parts.day
-    footnotes = _undated_text(table, parts, notes)
+    footnotes, notes = _undated_text(table, parts), []
+    if lines := np.unique(parts.columns[0].lines[parts.unread]).tolist():
+        listed = ", ".join(map(str, lines[:8]))
+        notes.append(f"{table.label}: skipped {len(lines)} summary or text rows (line {listed}).")
     month_column = next((c for c in parts.columns if headings.role_of(c) == "month"), None)
     (month_column or parts.columns[0]).refuse(
         kept & ((parts.month < 1) | (parts.month > 12)), "is not in a month from 1 to 12."
@@ -110,7 +117,7 @@ def _dated(
     month, day = month[rows], day[rows]
     minute, span = (None if part is None else part[rows] for part in (parts.minute, parts.span))
     dated = Timeline(
-        rest.take(rows), np.flatnonzero(kept), month, day, across, footnotes, minute, span
+        rest.take(rows), np.flatnonzero(kept), month, day, across, footnotes, notes, minute, span
     )
     if not day.size:
         raise RecordError(f"{table.label} has no row with a date that exists.")
@@ -127,7 +134,7 @@ def _dated(
 
 def _without_time(table: Table, parts: DateParts) -> Table:
     # An "mm" that did not give the month is the rainfall, and such a "dd" the wind's direction.
-    left = {"mm": "value", "dd": "weather"}
+    left = {"mm": "depth", "dd": "weather"}
     rest = [
         replace(column, given=column.given or left.get(fold(column.name)))
         for column in parts.others(table)
@@ -142,32 +149,38 @@ def _refuse_values(
     table: Table, parts: DateParts, impossible: np.ndarray, options: ReadOptions, across: str
 ) -> None:
     """Days that do not exist may pad a table, with gaps or with zeros, but must hold no rain."""
-    rain = headings.having(table, "rain") or headings.having(table, "", "value", "weather")
+    rain = headings.having(table, "rain") or headings.having(
+        table, "", "value", "weather", "flow", "level"
+    )
     for column in table.columns[-1:] if across else rain:
         valued = abs(numbers.measured(column, options)) > 0
-        advice = "; if each column is a station, give --wide" * (across == "day")
+        advice = "; if each column is a station, give --wide" if across == "day" else ""
         if valued.any():
             day = parts.columns[-1].take(impossible)[int(valued.argmax())]
             column.refuse(
                 valued,
                 f"is on a day that its month does not have ({day}). Correct the date. If it marks "
-                f"such days, give --missing {column[int(valued.argmax())]}{advice}.",
+                f"such days, give {option('--missing', column[int(valued.argmax())])}{advice}.",
             )
 
 
-def _undated_text(table: Table, parts: DateParts, notes: list[str]) -> list[str]:
+def _undated_text(table: Table, parts: DateParts) -> list[str]:
     """The text of the undated rows, which may be summaries or footnotes. Others are refused."""
     first, unread = parts.columns[0], np.flatnonzero(parts.unread)
     if len(unread) == len(table):
         first.refuse(parts.unread, "is not a date. Write dates such as 2001-03 or 2001-03-15.")
     values = parts.others(table)
     written = [column for column in table.columns if column.headings is None]
+    # Under days down and months across, any word in place of a day labels a summary.
+    days = headings.first(table, "day") if len(written) < len(table.columns) else None
     footnotes: dict[int, str] = {}
     for row in unread.tolist():
         cells = [column[row] for column in written if column[row]]
         if any(headings.SUMMARY.fullmatch(fold(c)) or _DECADES.fullmatch(c) for c in cells):
             continue
         if any(is_number(column[row]) for column in values):
+            if days is not None and re.fullmatch(r"[^\W\d]\D+", days[row]):
+                continue
             spelled = " ".join(column[row] for column in parts.columns if column.headings is None)
             shown = repr(spelled.strip()[:60]) if spelled.strip() else "an empty cell"
             raise RecordError(
@@ -176,9 +189,6 @@ def _undated_text(table: Table, parts: DateParts, notes: list[str]) -> list[str]
             )
         footnotes[first.lines[row]] = " ".join(cells)
     _refuse_second_table(table, footnotes)
-    if lines := np.unique(first.lines[unread]).tolist():
-        listed = ", ".join(map(str, lines[:8]))
-        notes.append(f"{table.label}: skipped {len(lines)} summary or text rows (line {listed}).")
     return list(footnotes.values())
 
 

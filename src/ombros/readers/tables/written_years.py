@@ -15,6 +15,9 @@ _MOST_LABEL_CELLS = 4  # As in "Station:, Galle, Year:, 1991".
 
 def with_years(table: Table) -> Table:
     """The table with a column of years, from its title, sheet or file and from rows of labels."""
+    for column in headings.having(table, "date"):
+        if column.take(slice(28)).cells_as_text() == [str(day) for day in range(1, 29)]:
+            table = table.changed(column, replace(column, given="day"))
     days = headings.first(table, "day")
     if days is None or headings.first(table, "year", "date") is not None:
         return table
@@ -39,7 +42,7 @@ def with_years(table: Table) -> Table:
 
 def _one_year(text: str) -> str:
     """The year that a label names. It may hold other numbers only if it says which is the year."""
-    said = [b for a, b in re.findall(r"(\w+)\W+(\d{4})\b", text) if headings.role(a) == "year"]
-    found = said or re.findall(r"(?<![\d.])\d{4}(?![\d.])", text)
-    is_other = not said and re.search(r"[:=]|\d[-/]\d", text)
+    labelled = [b for a, b in re.findall(r"(\w+)\W+(\d{4})\b", text) if headings.role(a) == "year"]
+    found = labelled or re.findall(r"(?<![\d.])\d{4}(?![\d.])", text)
+    is_other = not labelled and re.search(r"[:=]|\d[-/]\d", text)
     return found[0] if len(found) == 1 and dates.is_year(found[0]) and not is_other else ""
