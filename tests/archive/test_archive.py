@@ -4,6 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from made_up import command, full_disk, gauges
@@ -51,7 +52,7 @@ def test_an_issue_keeps_its_outlook_settings_input_hashes_and_time(filed):
     assert age.days == 0
     assert ombros.Settings.load(run.filed, archive=folder / "archive") == run.settings
     kept = archive.issues(folder / "archive")[-1].outlook()
-    for name in ("mean", "lower", "upper", "p_below"):
+    for name in ("mean", "lower", "upper", "p_below", "p_zero"):
         assert_allclose(kept[name].values.ravel(), run.forecast[name], atol=1e-5)
     assert_allclose(pd.read_csv(run.filed / "forecast.csv")["q90"], run.forecast["q90"], rtol=1e-6)
 
@@ -82,9 +83,11 @@ def test_changes_pair_the_same_month_across_issues(filed):
     then, now = october.rows("forecast", lead=2)["mean"], november.rows("forecast", lead=1)["mean"]
     assert_allclose(table[["previous_mean", "mean"]].T, [then, now], rtol=1e-6)
     assert changes.sentence(october) == "This is the first issue in the archive."
+    normal = november.rows("forecast", lead=1)["normal"].to_numpy()
+    then, now = np.median(then / normal), np.median(now / normal)
     assert changes.sentence(november).startswith(
         "Since the issue from October 1991, the expected value for December 1991 goes from "
-        f"{then.mean():.0f} to {now.mean():.0f} mm, on average over 2 stations."
+        f"{then:.0%} of normal to {now:.0%} of normal, as the median of 2 stations."
     )
 
 
@@ -99,6 +102,31 @@ def test_changes_name_what_differs_and_never_look_at_a_later_issue(here):
         "These settings differ: --seed. These inputs differ: revised.csv."
     )
     assert sentence("rain.csv", "1991-09").startswith("No earlier issue")
+
+
+def test_asking_for_the_same_months_in_another_way_is_no_change(tmp_path):
+    options = {"method": "linear", "archive": tmp_path, "jobs": 1}
+    ombros.forecast(gauges(2, 19), leads=6, **options)
+    run = ombros.forecast(gauges(2, 19), season="FMA,MAM", **options)
+    spans = run.rows("changes", station="S00")[["start", "end"]].to_numpy().tolist()
+    assert spans[3:] == [["1999-02", "1999-04"], ["1999-03", "1999-05"]]
+    assert changes.sentence(run) == (
+        "The outlook has not changed since the earlier issue from this same month."
+    )
+
+
+def test_where_there_are_no_thirds_the_change_is_in_the_chance_of_no_rain(tmp_path):
+    table = gauges(1, 19)
+    table["rain"] *= np.random.default_rng(0).random(len(table)) < 0.4
+    options = QUICK | {"archive": tmp_path, "language": "es"}
+    then = ombros.forecast(table, end="1998-10", **options).rows("forecast", lead=2).iloc[0]
+    run = ombros.forecast(table, end="1998-11", **options | {"method": "climatology"})
+    now = run.forecast.iloc[0]
+    assert changes.sentence(run, "en").endswith(
+        f"The chance of no rain goes from {then['p_zero']:.0%} to {now['p_zero']:.0%}. "
+        "These settings differ: --method."
+    )
+    assert changes.sentence(run).startswith("Desde la emisión de octubre de 1998, el valor")
 
 
 def test_a_damaged_issue_is_named_and_does_not_stop_the_next(here):

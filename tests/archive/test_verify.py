@@ -76,17 +76,22 @@ def test_two_years_of_issues_score_as_their_hindcasts(verified, lead, test_from)
         hindcasts.rows("reliability", lead=lead)[bins],
         atol=1e-5,
     )
-    if lead == 1:
-        totals = hindcasts.outlook(Target(1, 3))
-        ours = verified.rows("scores", target="3 months")
-        for name in ("n", "crpss", "rpss", "msss"):
-            assert_allclose(ours[name], totals[name].values.ravel(), atol=1e-5)
+
+
+def test_issued_totals_are_the_hindcasts_from_the_same_month(verified):
+    totals = ombros.forecast(TABLE, test_from="1992-01", **LINEAR).outlook(Target(1, 3))
+    for origin, end in (("1991-12", "1992-03"), ("1992-12", "1993-03")):
+        issued = verified.rows("verification", origin=origin, end=end, lead=1)
+        hindcast = totals.sel(origin=origin)
+        assert_allclose(issued["mean"], hindcast["mean"].values.ravel(), rtol=1e-5)
+        assert_allclose(issued["observed"], hindcast["observed"].values.ravel(), rtol=1e-5)
 
 
 def test_each_outcome_is_the_issued_row_beside_what_fell(replayed, verified):
     table = verified.verification
     assert ",".join(table) == (
-        "station,origin,issued,late,start,end,lead,mean,observed,category,p_category,inside80"
+        "station,origin,issued,late,start,end,lead,mean,observed,category,p_category,inside80,"
+        "p_zero,advice"
     )
     assert len(table) == 2 * (24 + 23 + 22 + 22)
     assert not table["late"].any()
@@ -146,8 +151,8 @@ def test_the_command_writes_its_tables_and_report_and_repeats(here, verified, ca
         "The outlooks for the next month are too few to judge yet. 24 issues at 2 stations" in said
     )
     assert f"held {row['cover80']:.0%} of the outcomes" in said
-    fell = TABLE.query("date == '1993-12'")["rain"].mean()
-    assert f"December 1993: {fell:.0f} mm observed" in said
+    last = verified.rows("verification", origin="1993-11", end="1993-12")["inside80"].sum()
+    assert f"December 1993: {last:.0f} of 2 stations had an outcome inside" in said
     assert len(pd.read_csv("ombros-verified/verification.csv")) == 182
     page = Path("ombros-verified/report.html").read_text(encoding="utf-8")
     assert "ombros verify --config settings.toml" in page
@@ -263,6 +268,31 @@ def test_seasons_score_as_their_hindcasts_also_once_begun(tmp_path, month):
         theirs.loc[:, theirs.columns.str.match("roc|reliability")] = np.nan
     assert_same_scores(ours, theirs)
     assert findings(run).headlines[0].startswith("February to April 1998")
+
+
+def test_every_season_is_scored_in_each_year_that_its_months_were_issued(tmp_path):
+    table = gauges(2, 19)
+    issue(table, "1996-12", tmp_path, season="FMA,Jan-Mar,Feb", leads=2)
+    issue(table, "1997-12", tmp_path, leads=4)
+    run = ombros.verify(tmp_path, table)
+    assert run.network[["target", "lead", "issues"]].to_numpy().tolist() == [
+        *(["Feb", 2, 2], ["Feb-Apr", 2, 2], ["Jan-Mar", 1, 2]),
+        *(["month", 1, 2], ["month", 2, 2], ["month", 3, 1], ["month", 4, 1]),
+        *(["3 months", 1, 1], ["3 months", 2, 1]),
+    ]
+    assert len(run.verification) == 2 * (4 + 6)
+    assert archive.issues(tmp_path)[0].outlook().sizes["target"] == 4
+
+
+def test_with_a_reference_the_issues_are_also_held_against_all_earlier_years(tmp_path):
+    table = gauges(2, 19)
+    options = LINEAR | {"leads": 1, "reference": "1980-1991"}
+    for month in ("1998-09", "1998-10", "1998-11"):
+        issue(table, month, tmp_path, **options)
+    ours = ombros.verify(tmp_path, table).scores
+    theirs = ombros.forecast(table, test_from="1998-10", **options).scores
+    assert_allclose(ours["crpss_all_years"], theirs["crpss_all_years"], atol=1e-5)
+    assert not np.allclose(ours["crpss_all_years"], ours["crpss_smooth"], atol=1e-3)
 
 
 def test_the_latest_issue_says_what_was_forecast_and_where(tmp_path, monkeypatch):

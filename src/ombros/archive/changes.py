@@ -14,12 +14,16 @@ from ombros.errors import OmbrosError
 from ombros.records.dataset import listed
 from ombros.results import Results, store
 from ombros.results.tables import words
+from ombros.version import FORMAT_VERSION, __version__
 
 _KEYS = ["station", "start", "end"]
-_COMPARED = ("mean", "p_below", "p_above", "verdict")
+_COMPARED = ("mean", "p_below", "p_above", "verdict", "advice", "p_zero")
 _LONGEST_LEAD = 12  # No issue from an earlier origin can share a target with this one.
-# These differ from month to month as a matter of course, or change no number.
-_ROUTINE = {"files", "end", "note", "logo", "language", "archive", "excel", "no_borders", "traces"}
+_ROUTINE = {
+    *("files", "end"),  # These differ from month to month as a matter of course.
+    *("leads", "season", "exceed", "drought_scale", "traces"),  # They ask, and change no answer.
+    *("note", "logo", "language", "archive", "excel", "no_borders"),
+}
 
 
 def add_changes(path: Path, folder: Path) -> None:
@@ -66,6 +70,7 @@ def _rows(outlook: xr.Dataset, origin: int) -> pd.DataFrame:
         start=months.labels(start),
         end=months.labels(start + table["length"] - 1),
         verdict=words(table["verdict"].to_numpy(), "verdict"),
+        advice=words(table["advice"].to_numpy(), "advice"),
     ).dropna(subset="mean")
 
 
@@ -80,7 +85,9 @@ def _differences(run: Results, issue: Issue) -> dict[str, Any]:
     then, now = issue.settings.model_dump(), run.settings.model_dump()
     digests = {source["sha256"] for source in issue.record["inputs"]}
     files = (s["file"] for s in listed(run.dataset, "sources") if s["sha256"] not in digests)
+    made_by = issue.record["ombros"], issue.record["format_version"]
     return {
+        "other_release": made_by != (__version__, FORMAT_VERSION),
         "origin": months.label(issue.origin),
         "issued": issue.issued,
         "settings": [name for name in now if name not in _ROUTINE and now[name] != then[name]],

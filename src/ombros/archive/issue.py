@@ -14,12 +14,13 @@ from ombros import months
 from ombros.archive import seal
 from ombros.disk import digest
 from ombros.errors import RecordError, RunError
+from ombros.results import migration
 from ombros.settings import Settings
 from ombros.version import FORMAT_VERSION
 
 RECORD, OUTLOOK = "issue.json", "outlook.nc"
 _NAME = re.compile(r"(\d{4}-(?:0[1-9]|1[0-2]))/issue-([1-9]\d*)")
-_RECORDED = {"format_version", "origin", "issued", "variable", "settings", "inputs", "sha256"}
+_RECORDED = {"ombros", "origin", "issued", "variable", "settings", "inputs", "sha256"}
 _FIRST_SEALED_FORMAT = 3
 
 
@@ -60,7 +61,7 @@ class Issue:
         """The arrays of `ombros.archive.outlook`, in today's layout whatever the issue's."""
         version = self.record["format_version"]
         stored = xr.load_dataset(self.folder / OUTLOOK, engine="netcdf4", decode_timedelta=False)
-        return stored.assign_attrs(format_version=version)
+        return migration.current_issue(stored, version)
 
     def _parsed_record(self) -> dict[str, Any]:
         try:

@@ -3,29 +3,31 @@
 import numpy as np
 import xarray as xr
 
+from ombros.backtest.agenda import TOTAL_MONTHS
 from ombros.results import Results
 from ombros.results.layout import MONTHS, SEASON, TOTALS
 from ombros.targets import Target
 
 # All that is needed to score an outlook, and its climatologies, exactly as they were issued.
 ARRAYS = (
-    *("mean", "quantiles", "p_below", "p_above", "normal", "lower", "upper", "verdict", "state"),
-    *("climatology", "climatology_mean", "smooth", "usual_below", "usual_above", "fallen"),
+    *("mean", "quantiles", "p_below", "p_above", "p_zero", "advice", "verdict", "state"),
+    *("normal", "lower", "upper", "usual_below", "usual_above", "fallen"),
+    *("climatology", "climatology_mean", "smooth", "smooth_all_years"),
 )
 _DESCRIPTIONS = ("long_name", "units", "flag_meanings")
 _PLACES = ("lat", "lon", "kind", "outline")
 
 
 def issued_outlook(run: Results) -> xr.Dataset:
-    """What a run issues: each month, and its season or else each three-month total."""
-    targets: dict[Target, str] = {}
-    if MONTHS in run.groups:
-        targets |= {Target(int(lead)): MONTHS for lead in run.dataset["lead"].values}
-    if run.season:
-        targets[run.headline] = SEASON
-    elif TOTALS in run.groups:
-        totals = zip(*(run.groups[TOTALS][n].values for n in ("lead", "length")), strict=True)
-        targets |= {Target(int(lead), 3): TOTALS for lead, length in totals if length == 3}
+    """What a run issues: each month, and its seasons or else each three-month total.
+
+    Each target is there once, since it has one forecast. ``is_season`` says that it was asked for
+    by name, and ``is_rolling`` that it is one of the months or totals that follow any origin.
+    """
+    seasons = _targets(run, SEASON)
+    totals = [] if seasons else [t for t in _targets(run, TOTALS) if t.length == TOTAL_MONTHS]
+    rolling = dict.fromkeys(_targets(run, MONTHS), MONTHS) | dict.fromkeys(totals, TOTALS)
+    targets = rolling | {target: SEASON for target in seasons if target not in rolling}
     arrays = {}
     for name in ARRAYS:
         parts = [_issued(run, group, target, name) for target, group in targets.items()]
@@ -37,17 +39,24 @@ def issued_outlook(run: Results) -> xr.Dataset:
     coords |= {
         "lead": ("target", np.array([target.lead for target in targets])),
         "length": ("target", np.array([target.length for target in targets])),
-        "is_season": ("target", np.array([group == SEASON for group in targets.values()])),
+        "is_season": ("target", np.array([target in seasons for target in targets])),
+        "is_rolling": ("target", np.array([target in rolling for target in targets])),
     }
     axes = {"station": data["station"].values, "level": data["level"].values}
     stated = ("variable", "variable_units", "variable_kind", "last_month", "reference")
     return xr.Dataset(arrays, axes | coords, {name: data.attrs[name] for name in stated})
 
 
+def _targets(run: Results, group: str) -> list[Target]:
+    if (data := run.groups.get(group)) is None:
+        return []
+    leads = data["lead"].values.tolist()
+    lengths = data["length"].values.tolist() if "length" in data else [1] * len(leads)
+    return list(map(Target, leads, lengths))
+
+
 def _issued(run: Results, group: str, target: Target, name: str) -> xr.Variable:
     """One array of one target, from the last origin."""
     data = run.groups[group].variables
-    length = data["length"].values if "length" in data else 1
-    is_target = (data["lead"].values == target.lead) & (length == target.length)
-    cell = {data["lead"].dims[0]: is_target.argmax(), "method": 0, "origin": -1}
+    cell = {data["lead"].dims[0]: _targets(run, group).index(target), "method": 0, "origin": -1}
     return data[name].isel(cell, missing_dims="ignore")

@@ -1,6 +1,6 @@
 """The tables of one series of issued outlooks. Its scores come from the hindcasts' own code."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -13,7 +13,7 @@ from ombros.backtest.reference import values_at, with_steps
 from ombros.backtest.schedule import State
 from ombros.backtest.walk import as_known
 from ombros.history import History
-from ombros.results.layout import SCORES
+from ombros.results.layout import REFERENCE_SCORES, SCORES
 from ombros.results.tables import category, words
 from ombros.scores.probabilistic import at
 from ombros.verification import (
@@ -23,15 +23,16 @@ from ombros.verification import (
     Outlook,
     Period,
     Verification,
+    added,
     judge,
     network_scores,
     reliability_table,
 )
-from ombros.verification.scoring import Named
 
-OUTCOME_COLUMNS = (
-    "station origin issued late start end lead mean observed category p_category inside80".split()
-)
+OUTCOME_COLUMNS = [
+    *("station", "origin", "issued", "late", "start", "end", "lead", "mean", "observed"),
+    *("category", "p_category", "inside80", "p_zero", "advice"),
+]
 _SCORES = [name for name in SCORES if name != "hindcast_verdict"]
 _BESIDE_CLIMATOLOGY = ("cover80", "reliability")  # The other scores are stated against it.
 _RUNNING = ("crpss", "crpss_smooth", "rpss", "cover80")
@@ -79,13 +80,14 @@ def tables(series: Series, blocks: Sequence[Block], seed: int) -> dict[str, pd.D
     period = Period.of(series.ends, seed=seed)
     parts = [_Scored(series.part(block.rows), block, period) for block in blocks]
     sums = {
-        "issued": _added(part.judgement.sums for part in parts),
-        "climatology": _added(part.of_climatology.sums for part in parts),
+        "issued": added(part.judgement.sums for part in parts),
+        "climatology": added(part.of_climatology.sums for part in parts),
     }
     ours, theirs = (network_scores(one) for one in sums.values())
     network = ours[["stations", "years", *_SCORES, "verdict"]].assign(
         **{f"{name}_climatology": theirs[name] for name in _BESIDE_CLIMATOLOGY}
     )
+    network = network.join(ours[list(REFERENCE_SCORES)])
     running = _running(series, parts)
     network.insert(0, "issues", len(running))
     reliability = {method: reliability_table(one, seed=seed) for method, one in sums.items()}
@@ -155,6 +157,7 @@ class _Scored:
             | {name: ours[name][:, 0] for name in _SCORES}
             | {"verdict": words(ours["hindcast_verdict"][:, 0], "verdict")}
             | {f"{name}_climatology": theirs[name][:, 0] for name in _BESIDE_CLIMATOLOGY}
+            | {name: ours[name][:, 0] for name in REFERENCE_SCORES}
         )
         return table[table["n"] > 0]
 
@@ -177,6 +180,8 @@ class _Scored:
             series.key.lead,
             *(values[station, case] for values in (outlook.mean, observed, third, chance)),
             np.where(np.isnan(observed), np.nan, inside)[station, case],
+            series.arrays["p_zero"][station, case],
+            words(series.arrays["advice"][station, case], "advice"),
         )
         return pd.DataFrame(dict(zip(OUTCOME_COLUMNS, columns, strict=True)))
 
@@ -206,10 +211,3 @@ def _running(series: Series, parts: Sequence[_Scored]) -> pd.DataFrame:
         columns[name] = so_far([part.verification.losses[name] for part in counted])
     columns["cover80_climatology"] = so_far([p.climatology.losses["cover80"] for p in counted])
     return pd.DataFrame(columns)[known[chosen].any(axis=0)]
-
-
-def _added(sums: Iterable[Named]) -> Named:
-    total: Named = {}
-    for one in sums:
-        total = {name: total.get(name, 0) + values for name, values in one.items()}
-    return total

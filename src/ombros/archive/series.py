@@ -77,7 +77,7 @@ class Series:
 
     @property
     def baseline(self) -> Baseline:
-        names = ("climatology_mean", "climatology", "smooth", "lower", "upper")
+        names = ("climatology_mean", "climatology", "smooth", "lower", "upper", "smooth_all_years")
         return Baseline(*(self.arrays[name] for name in names))
 
 
@@ -96,6 +96,7 @@ def gathered(
 
     Where an origin has several issues, each station and target takes the last. A late issue never
     takes the place of a timely one, or an outlook that had turned out badly could be withdrawn.
+    A season's series has every year in which its months were issued, however they were asked for.
 
     Parameters
     ----------
@@ -107,24 +108,28 @@ def gathered(
     index = pd.Index(stations)
     everywhere: dict[str, None] = {}
     parts: dict[tuple[bool, Target, int], list[_Part]] = defaultdict(list)
+    seasons: set[tuple[int, Target]] = set()  # Each with the calendar month of its origin.
     for issue in issues:
         outlook = _comparable(issue, variable)
         names = _told_apart(outlook, outlines)
         everywhere |= dict.fromkeys(names)
         rows = index.get_indexer(names)
-        for column, (lead, length, is_season) in enumerate(
-            zip(*(outlook[n].values.tolist() for n in ("lead", "length", "is_season")), strict=True)
-        ):
+        asked = (outlook[n].values.tolist() for n in ("lead", "length", "is_season", "is_rolling"))
+        for column, (lead, length, is_season, is_rolling) in enumerate(zip(*asked, strict=True)):
             kept = (rows >= 0) & np.isfinite(outlook["mean"].values[:, column])
             arrays = {name: outlook[name].values[kept, column] for name in ARRAYS}
             target = Target(lead, length)
-            part = _Part(rows[kept], arrays, issue.issued, is_season)
+            part = _Part(rows[kept], arrays, issue.issued, is_rolling)
             parts[is_late(issue, target), target, issue.origin].append(part)
+            if is_season:
+                seasons.add((issue.origin % 12, target))
     cases: dict[Key, dict[int, list[_Part]]] = defaultdict(dict)
     for (late, target, origin), filed in parts.items():
-        season = Season((origin + target.lead) % 12, target.length)
-        name = str(season) if filed[-1].is_season else ""
-        cases[Key(late, name, target.length, target.lead)][origin] = filed
+        if (origin % 12, target) in seasons:
+            season = Season((origin + target.lead) % 12, target.length)
+            cases[Key(late, str(season), target.length, target.lead)][origin] = filed
+        if any(part.is_rolling for part in filed):
+            cases[Key(late, "", target.length, target.lead)][origin] = filed
     order = sorted(cases, key=lambda key: (key.late, not key.season, key))
     return [_series(key, cases[key], len(index)) for key in order], list(everywhere)
 
@@ -135,7 +140,7 @@ class _Part(NamedTuple):
     rows: np.ndarray
     arrays: dict[str, np.ndarray]
     issued: str
-    is_season: bool
+    is_rolling: bool
 
 
 def _comparable(issue: Issue, variable: Variable) -> xr.Dataset:

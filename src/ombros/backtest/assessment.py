@@ -18,7 +18,7 @@ from ombros.verification.advice import advise
 from ombros.verification.outlook import lean
 from ombros.verification.scoring import Named
 
-_WITH_A_LAST_AXIS = ("quantiles", "climatology", "smooth", "weights")
+_WITH_A_LAST_AXIS = ("quantiles", "climatology", "smooth", "smooth_all_years", "weights")
 
 
 def components_of(methods: Sequence[Method]) -> list[Component]:
@@ -123,6 +123,7 @@ class Assessment:
     def _of_climatology(self, target: Target) -> Named:
         context, usual = self.outlooks.context[target], self.outlooks.of(SMOOTHED, target)
         baseline = context.baseline
+        all_years = baseline.smooth if baseline.all_years is None else baseline.all_years
         return {
             "state": context.state,
             "normal": context.normal,
@@ -132,6 +133,7 @@ class Assessment:
             "climatology": baseline.plain[:, -1],
             "climatology_mean": baseline.mean[:, -1],
             "smooth": baseline.smooth[:, -1],
+            "smooth_all_years": all_years[:, -1],
             "usual_below": usual.below[:, -1],
             "usual_above": usual.above[:, -1],
             "usual_zero": self.outlooks.chance_of_zero(SMOOTHED, target, usual)[:, -1],

@@ -13,7 +13,7 @@ from ombros.records.dataset import listed
 from ombros.report.changes import period
 from ombros.report.figures import Chart
 from ombros.report.page import MOST_ROWS, Card, Opening, Page, Section, Table, Verdict
-from ombros.report.words import capital, counted, few, measured, places, written
+from ombros.report.words import capital, counted, few, joined, measured, places, written
 from ombros.results import Results
 from ombros.verification import FEWEST_MONTHS, FEWEST_SEASONS
 
@@ -28,7 +28,8 @@ _EXPLANATION = (
     "Each outlook is scored as it was issued, against the climatology and the limits of the thirds "
     "that were issued with it. Skill (CRPSS) is the share of climatology's error that was removed, "
     "as a mean over the stations. The verdict is “better” only if its 90% interval is above zero "
-    "against both plain and smoothed climatology. Of a month's issues, the last counts."
+    "against both plain and smoothed climatology, and with a reference period against that of all "
+    "earlier years too. Of a month's issues, the last counts."
 )
 _CHARTS = [
     Chart("running-skill", charts.running_skill, "Above zero is better. Early values are luck."),
@@ -136,27 +137,31 @@ def _latest(run: Results) -> list[Card]:
     rows = rows.dropna(subset="observed")
     at_gauges = rows["station"].isin(run.dataset["station"].values[run.gauges])
     rows = rows[at_gauges] if at_gauges.any() else rows
-    observed, expected = (
-        measured(rows[name].mean(), run.variable) for name in ("observed", "mean")
-    )
     inside, thirds = int(rows["inside80"].sum()), rows["category"].map(_thirds(run)).dropna()
     if len(rows) == 1:
-        side = "inside" if inside else "outside"
-        text = f"observed, where {expected} was expected: {side} the 80% range."
-        if len(thirds):
-            chance = percent(rows["p_category"].iloc[0])
-            text += f" It was {thirds.iloc[0].lower()}, which had a chance of {chance}."
-    else:
-        where = places(run, len(rows)) if at_gauges.any() else counted(len(rows), "region")
-        text = (
-            f"observed, where {expected} was expected, on average. The 80% range held at "
-            f"{inside:,} of {where}."
-        )
+        return [Card(period(start, end), *_outcome_of_one(run, rows.iloc[0]))]
+    # The amounts of unlike places are not averaged.
+    where = places(run, len(rows)) if at_gauges.any() else counted(len(rows), "region")
+    text = "had an outcome inside the 80% range."
+    if len(thirds):
         counts = thirds.value_counts().reindex(tercile_words(run.variable), fill_value=0)
-        told = ", ".join(f"{word.lower()} at {n:,}" for word, n in counts.items() if n)
-        told += f", and without thirds at {len(rows) - len(thirds):,}" * (len(thirds) < len(rows))
-        text += f" It was {told}." * bool(len(thirds))
-    return [Card(period(start, end), observed, text)]
+        parts = [f"{word.lower()} at {count:,}" for word, count in counts.items() if count]
+        if len(thirds) < len(rows):
+            parts.append(f"without thirds at {len(rows) - len(thirds):,}")
+        text += f" It was {joined(parts)}."
+    return [Card(period(start, end), f"{inside:,} of {where}", text)]
+
+
+def _outcome_of_one(run: Results, row: pd.Series) -> tuple[str, str]:
+    """A card's figure, and the words that follow it."""
+    side = "inside" if row["inside80"] else "outside"
+    expected = measured(row["mean"], run.variable)
+    text = f"observed, where {expected} was expected: {side} the 80% range."
+    if third := _thirds(run).get(row["category"]):
+        text += f" It was {third.lower()}, which had a chance of {percent(row['p_category'])}."
+    elif row["observed"] == 0 and pd.notna(row["p_zero"]):
+        text += f" That had a chance of {percent(row['p_zero'])}."
+    return measured(row["observed"], run.variable), text
 
 
 def _cautions(about: dict[str, Any]) -> list[str]:
@@ -226,7 +231,7 @@ def _scores(table: pd.DataFrame) -> pd.DataFrame:
 def _outcomes(run: Results, table: pd.DataFrame) -> pd.DataFrame:
     shown, spans = partial(written, variable=run.variable), table[["start", "end"]]
     names = {span: period(*span) for span in set(spans.itertuples(index=False, name=None))}
-    return pd.DataFrame(
+    frame = pd.DataFrame(
         {
             "Station": table["station"],
             "For": [names[span] for span in spans.itertuples(index=False, name=None)],
@@ -237,5 +242,7 @@ def _outcomes(run: Results, table: pd.DataFrame) -> pd.DataFrame:
             "Third": table["category"].map(_thirds(run)).fillna(""),
             "Its chance": table["p_category"].map(percent),
             "In 80% range": table["inside80"].map({1: "yes", 0: "no"}).fillna(""),
+            "Advice given": table["advice"],
         }
     )
+    return frame.loc[:, (frame != "").any()]

@@ -34,7 +34,6 @@ COORDINATES: dict[str, dict[str, str]] = {
     "method": {"long_name": "method of forecasting"},
     "origin": {"standard_name": "forecast_reference_time", "long_name": "last month known"},
     "time": {"standard_name": "time", "long_name": "first day"},
-    "month": {"standard_name": "time", "long_name": "first day"},
     "valid_time": {"standard_name": "time", "long_name": "first day of the target"},
     "lead": {"long_name": "months from the origin to the target's first"},
     "length": {"long_name": "months in the target"},
@@ -74,7 +73,8 @@ def with_periods(
     # To CF, a cell on two dimensions has four corners.
     corners = [first, end] if len(dims) == 1 else [first, end, end, first]
     edges, vertex = months.to_dates(np.stack(corners, axis=-1)), ("edge", "corner")[len(dims) - 1]
-    dated = dataset.assign_coords({name: (dims, edges[..., 0], {BOUNDS: f"{name}_{BOUNDS}"})})
+    attrs = COORDINATES.get(name, COORDINATES["time"]) | {BOUNDS: f"{name}_{BOUNDS}"}
+    dated = dataset.assign_coords({name: (dims, edges[..., 0], attrs)})
     return dated.assign({f"{name}_{BOUNDS}": ((*dims, vertex), edges)})
 
 

@@ -28,6 +28,8 @@ from ombros.verification.verdict import WITHHELD
 MONTHS, TOTALS, SEASON = agenda.MONTHS, agenda.TOTALS, agenda.SEASON
 TARGET = "target"  # Stands for the group's own dimension, "lead" or "total".
 OF_VARIABLE = "variable"  # Stands for the units of what is forecast.
+# An attribute, and its value where the tercile limits are the years' own and were not smoothed.
+LIMITS, PLAIN = "tercile_limits", "plain"
 
 STATES = ("closed", "short", "ready")
 SPI_NOTES = (
@@ -98,6 +100,9 @@ OUTLOOKS = {
     "climatology": Array((TARGET, "level"), "quantiles of plain climatology", OF_VARIABLE),
     "climatology_mean": Array((TARGET,), "expected value of plain climatology", OF_VARIABLE),
     "smooth": Array((TARGET, "level"), "quantiles of smoothed climatology", OF_VARIABLE),
+    "smooth_all_years": Array(
+        (TARGET, "level"), "quantiles of all earlier years' smoothed climatology", OF_VARIABLE
+    ),
     "usual_below": Array((TARGET,), "smoothed climatology's chance of the lowest third"),
     "usual_above": Array((TARGET,), "smoothed climatology's chance of the highest third"),
     "usual_zero": Array((TARGET,), "smoothed climatology's chance of nothing"),

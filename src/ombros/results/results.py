@@ -10,7 +10,7 @@ import xarray as xr
 
 from ombros import months
 from ombros.errors import SettingsError
-from ombros.results import tables
+from ombros.results import migration, tables
 from ombros.results.layout import MONTHS, OUTLOOKS, REFERENCE_SCORES, SEASON, TOTALS
 from ombros.results.store import TRACES
 from ombros.settings import Settings
@@ -233,10 +233,15 @@ class Results:
         for rows in np.array_split(np.arange(count), parts):
             yield build(*(data.isel({dim: slice(rows[0], rows[-1] + 1)}) for data in groups))
 
+    def as_written(self, name: str, part: pd.DataFrame | None = None) -> pd.DataFrame:
+        """A table, or one of its `pieces`, with only the columns that the run's own files have."""
+        table = self.table(name) if part is None else part
+        return migration.as_written(name, table, self.dataset.attrs["format_version"])
+
     def __getattr__(self, name: str) -> pd.DataFrame:
         if name.startswith("_") or name not in self.table_names:
             raise AttributeError(f"This run has no table or attribute '{name}'.")
-        return self.table(name).copy()  # Editing it must not change what is saved.
+        return self.as_written(name).copy()  # Editing it must not change what is saved.
 
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *self.table_names]

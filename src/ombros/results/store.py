@@ -17,6 +17,7 @@ from ombros import disk, gaps, months
 from ombros.errors import RecordError
 from ombros.results import cf, migration, stored_tables
 from ombros.results.layout import ARRAYS, MONTHS, OF_VARIABLE, SEASON, TARGET, TOTALS
+from ombros.results.migration import Contents
 from ombros.variables import Variable
 from ombros.version import FORMAT_VERSION, __version__
 
@@ -181,7 +182,7 @@ def _declare(file: netCDF4.Dataset, key: str) -> netCDF4.Variable:
     return stored
 
 
-def read(path: Path) -> tuple[xr.Dataset, dict[str, pd.DataFrame], dict[str, xr.Dataset]]:
+def read(path: Path) -> Contents:
     """The root group, the tables and the other groups, in today's layout whatever the file's."""
     with _or_damaged(path):
         with netCDF4.Dataset(path) as file:
@@ -209,13 +210,11 @@ def read(path: Path) -> tuple[xr.Dataset, dict[str, pd.DataFrame], dict[str, xr.
         dataset = opened[None].copy()
         labels = {n: dataset[n].variable for n in dataset.coords if dataset[n].dims == ("station",)}
         groups = {n: opened[n].assign_coords(labels).assign_attrs(dataset.attrs) for n in arrays}
-        if dataset.attrs["format_version"] == 1:
-            dataset, tables, more = migration.from_format_1(dataset, tables)
-            groups |= more
-    dataset.set_close(close)
+        contents = migration.current_run(Contents(dataset, tables, groups))
+    contents.dataset.set_close(close)
     if not large:
         close()
-    return dataset, tables, groups
+    return contents
 
 
 class _OnDisk(xr.backends.BackendArray):

@@ -1,6 +1,6 @@
 """Outlooks against observations. It serves hindcasts, archives and comparisons alike."""
 
-from ombros.verification.network import network_scores, network_skill, reliability_table
+from ombros.verification.network import added, network_scores, network_skill, reliability_table
 from ombros.verification.outlook import Baseline, Outlook
 from ombros.verification.period import QUARTERS, Period
 from ombros.verification.scoring import Verification
@@ -15,6 +15,7 @@ __all__ = [
     "Outlook",
     "Period",
     "Verification",
+    "added",
     "judge",
     "network_scores",
     "network_skill",

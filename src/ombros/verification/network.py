@@ -1,5 +1,7 @@
 """The verification of a whole network, from the added `Judgement.sums` of its blocks."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 
@@ -19,6 +21,15 @@ from ombros.verification.verdict import (
 
 # The columns of `network_scores` that are about the issued outlook, not the hindcasts.
 ABOUT_THE_ISSUE = ["outlook_verdict", "withheld", "crpss_near", "lacking"]
+
+
+def added(sums: Iterable[Named]) -> Named:
+    """The sums of several blocks as one. An array that a block lacks counts as zero there."""
+    total: Named = {}
+    for block in sums:
+        for name, values in block.items():
+            total[name] = total.get(name, 0) + values
+    return total
 
 
 def _choice(sums: Named) -> int:

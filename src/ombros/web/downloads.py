@@ -115,7 +115,9 @@ def packed(entry: Entry) -> IO[bytes]:
     for path in [entry.folder / "settings.toml", *entry.folder.glob("inputs/*/*")]:
         files[path.relative_to(entry.folder)] = path
     file = tempfile.TemporaryFile(dir=entry.folder)  # noqa: SIM115  The response closes it.
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+    with zipfile.ZipFile(
+        file, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
+    ) as archive:
         for name, path in sorted(files.items()):
             if path.is_file():
                 archive.write(path, name)

@@ -25,10 +25,12 @@ from typing import IO, Literal
 import filelock
 import platformdirs
 
+from ombros.disk import writing
 from ombros.errors import RecordError, RunError
 
 State = Literal["draft", "waiting", "running", "done", "failed", "cancelled", "stopped"]
 _PRIVATE = 0o700
+_ELSEWHERE = "start ombros serve with another --workspace"
 # A separator becomes its look-alike, so that a name stays one name and two stay distinct.
 _SEPARATORS = str.maketrans({"/": "\N{DIVISION SLASH}", "\\": "\N{REVERSE SOLIDUS OPERATOR}"})
 _NOT_ON_WINDOWS = re.compile(r'(?i)[<>:"|?*]|[. ]$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)')
@@ -114,8 +116,9 @@ class Entry:
         self.changed = datetime.datetime.now().isoformat()
         stored = {name: value for name, value in asdict(self).items() if name != "folder"}
         partial = self.folder / "run.partial"
-        partial.write_text(json.dumps(stored, indent=1), encoding="utf-8")
-        partial.replace(self.folder / "run.json")
+        with writing(self.folder, _ELSEWHERE):
+            partial.write_text(json.dumps(stored, indent=1), encoding="utf-8")
+            partial.replace(self.folder / "run.json")
 
 
 class Workspace:
@@ -169,12 +172,19 @@ class Workspace:
         """A new draft: empty, or with another entry's files and options."""
         key = f"{datetime.datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
         entry = Entry(self.folder / "runs" / key)
-        entry.folder.mkdir(_PRIVATE, parents=True)
         if like is not None:
             entry.values, entry.example = dict(like.values), like.example
-            if (like.folder / "inputs").exists():
-                shutil.copytree(like.folder / "inputs", entry.folder / "inputs")
-        entry.save("draft")
+        try:
+            with writing(self.folder, _ELSEWHERE):
+                entry.folder.mkdir(_PRIVATE, parents=True)
+                for path in like.folder.glob("inputs/*/*") if like else ():
+                    copy = entry.folder.joinpath(*path.parts[-3:])
+                    copy.parent.mkdir(parents=True, exist_ok=True)
+                    shutil.copy2(path, copy)
+            entry.save("draft")
+        except RunError:
+            shutil.rmtree(entry.folder, ignore_errors=True)
+            raise
         self._entries[key] = entry
         return entry
 

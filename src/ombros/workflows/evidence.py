@@ -13,7 +13,7 @@ from ombros.errors import RunError
 from ombros.forecasting.methods import Method
 from ombros.scores.differences import paired_differences
 from ombros.targets import Target
-from ombros.verification import network_scores, network_skill, reliability_table
+from ombros.verification import added, network_scores, network_skill, reliability_table
 from ombros.verification.network import ABOUT_THE_ISSUE
 from ombros.verification.scoring import Named
 from ombros.workflows.passes import Passes
@@ -28,10 +28,9 @@ class Evidence:
         self._agenda, self._seed, self._methods = agenda, seed, walks[0].methods
         self._sums: dict[str, Named] = defaultdict(dict)
         for passes in walks:
-            for _, arrays in passes.outcomes(SUMS):
-                for name, values in arrays.items():
-                    key, _, part = name.rpartition("/")
-                    self._sums[f"{key}/"][part] = self._sums[f"{key}/"].get(part, 0) + values
+            for name, values in added(arrays for _, arrays in passes.outcomes(SUMS)).items():
+                key, _, part = name.rpartition("/")
+                self._sums[f"{key}/"][part] = values
             if set(passes.network.reported) <= set(passes.failures):
                 raise RunError(f"Every station failed: {next(iter(passes.failures.values()))}")
 

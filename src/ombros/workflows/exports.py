@@ -26,7 +26,7 @@ def write_all(results: Results, folder: Path) -> None:
     for name in results.table_names:
         if name != "hindcast" or data.sizes["station"] <= MOST_HINDCAST_STATIONS:
             with (folder / f"{name}.csv").open("w", encoding="utf-8", newline="") as file:
-                write_csv(results.pieces(name), file)
+                write_csv((results.as_written(name, part) for part in results.pieces(name)), file)
     if not results.groups:
         return
     if results.settings.excel:
@@ -37,9 +37,10 @@ def write_all(results: Results, folder: Path) -> None:
 
 
 def write_workbook(results: Results, path: Path) -> None:
-    """The main tables as sheets, with the season's first."""
+    """The main tables as sheets, with the seasons' first."""
     names = (*_SEASON_WORKBOOK, *_WORKBOOK) if results.season else _WORKBOOK
-    write_sheets({name: results.table(name) for name in names if name in results.table_names}, path)
+    held = [name for name in names if name in results.table_names]
+    write_sheets({name: results.as_written(name) for name in held}, path)
 
 
 def write_sheets(tables: Mapping[str, pd.DataFrame], path: Path) -> None:

@@ -1,6 +1,7 @@
 """The issued outlook for other programs: maps as NetCDF and GeoJSON, and traces as NetCDF."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -24,7 +25,10 @@ _MAPPED = {
     "q50": Array((), "median", OF_VARIABLE),
     "q90": Array((), "value with a 90% chance of not being exceeded", OF_VARIABLE),
     "normal": Array((), "mean of the same months in the reference period", OF_VARIABLE),
-} | {n: OUTLOOKS[n] for n in "p_below p_above lower upper usual_below usual_above".split()}
+    **{n: OUTLOOKS[n] for n in "p_below p_above lower upper usual_below usual_above".split()},
+    **{n: OUTLOOKS[n] for n in "p_zero usual_q10 usual_q90".split()},
+}
+_WORDED = ("verdict", "withheld", "advice", "advice_reason", "lean")
 
 
 def _issued(results: Results, group: str) -> xr.Dataset:
@@ -34,12 +38,18 @@ def _issued(results: Results, group: str) -> xr.Dataset:
     levels = {
         n: (data["mean"].dims, at(quantiles, int(n[1:]) / 100)) for n in ("q10", "q50", "q90")
     }
-    return data.assign(levels)[[*_MAPPED, "verdict", "withheld"]].compute()
+    return data.assign(levels)[[*_MAPPED, *_WORDED]].compute()
 
 
 def _periods(results: Results, data: xr.Dataset) -> tuple[np.ndarray, np.ndarray | int]:
     """The first month of each target, and its length."""
     return results.origin + data["lead"].values, data["length"].values if "length" in data else 1
+
+
+def _season_names(results: Results) -> list[str]:
+    """What each season is called in a file: ``season``, ``season2``, ``season3`` and so on."""
+    numbers = range(1, len(results.seasons) + 1)
+    return [SEASON if number == 1 else f"{SEASON}{number}" for number in numbers]
 
 
 def write_geojson(results: Results, path: Path) -> None:
@@ -76,8 +86,10 @@ def _add_outlooks(
     first, length = _periods(results, data)
     targets, suffixes = months.labels(first).tolist(), data["lead"].values.tolist()
     if group == SEASON:
-        targets, suffixes = [f"{targets[0]}/{months.labels(first + length - 1)[0]}"], [SEASON]
-    flags = {name: tables.words(data[name].values, name) for name in ("verdict", "withheld")}
+        ends = months.labels(first + length - 1)
+        targets = [f"{start}/{end}" for start, end in zip(targets, ends, strict=True)]
+        suffixes = _season_names(results)
+    flags = {name: tables.words(data[name].values, name) for name in _WORDED}
     numbers = {name: data[name].values for name in _MAPPED}
     for row, index in np.argwhere(np.isfinite(numbers["mean"])):
         own = {"target": targets[index]} | {name: flags[name][row, index] for name in flags}
@@ -102,7 +114,8 @@ def _geometries(places: xr.Dataset) -> list[dict[str, Any] | None]:
 def write_surfaces(results: Results, path: Path) -> None:
     """The outlook on the input's own grid, or interpolated between gauges, if there are enough.
 
-    With a season, it takes the plain names, and the months are ``monthly_mean`` and so on.
+    The first season takes the plain names. The others are then ``season2_mean`` and so on, and the
+    months ``monthly_mean``.
     """
     data, gauges = results.dataset, results.gauges
     lat, lon = data["lat"].values[gauges], data["lon"].values[gauges]
@@ -112,24 +125,43 @@ def write_surfaces(results: Results, path: Path) -> None:
     north, east = grid_axes(data) if mesh is None else (mesh.lat, mesh.lon)
     crs = {"grid_mapping_name": "latitude_longitude", "long_name": "latitude and longitude"}
     surfaces = xr.Dataset({"crs": ((), 0, crs)}, {"lat": north, "lon": east})
-    groups = [name for name in (SEASON, MONTHS) if name in results.groups]
-    for group, prefix, time in zip(groups, ("", "monthly_"), ("time", "month"), strict=False):
-        issued = _issued(results, group).isel(station=gauges)
+    for prefix, time, outlooks in _layers(results):
+        issued = outlooks.isel(station=gauges)
         surfaces = cf.with_periods(surfaces, time, (time,), *_periods(results, issued))
         surfaces.coords[f"{prefix}lead"] = time, issued["lead"].values, cf.COORDINATES["lead"]
-        fields = np.stack([issued[name].values for name in _MAPPED], axis=1)
+        arrays = _MAPPED | {"advice": OUTLOOKS["advice"]}
+        fields = np.stack([issued[name].values for name in arrays], axis=1)
         maps = on_grid(issued, fields) if mesh is None else mesh.surface(fields, lat, lon)
-        for index, (name, array) in enumerate(_MAPPED.items()):
+        for index, (name, array) in enumerate(arrays.items()):
+            by_time = np.moveaxis(maps[:, :, index], -1, 0).astype(np.float32)
             attrs = cf.attributes(array, results.variable) | {"grid_mapping": "crs"}
             if array.units == OF_VARIABLE:
                 attrs["cell_methods"] = f"{time}: {cf.cell_method(results.variable)}"
-            if not has_cells(data):
+            if array.flags:  # Between gauges, the advice is that of most of the weight.
+                by_time = by_time.round()
+                attrs["flag_values"] = attrs["flag_values"].astype(by_time.dtype)
+            elif not has_cells(data):
                 errors = [leave_one_out_error(one, lat, lon) for one in fields[:, index].T]
                 attrs["leave_one_out_mae"] = errors
-            by_time = np.moveaxis(maps[:, :, index], -1, 0).astype(np.float32)
             surfaces[prefix + name] = (time, "lat", "lon"), by_time, attrs
-    season = {"season": str(results.season)} if results.season else {}
-    _write(surfaces.assign_attrs(season, reference=results.reference), "outlook", results, path)
+    seasons = dict(zip(_season_names(results), map(str, results.seasons), strict=True))
+    _write(surfaces.assign_attrs(seasons, reference=results.reference), "outlook", results, path)
+
+
+def _layers(results: Results) -> Iterator[tuple[str, str, xr.Dataset]]:
+    """Each set of maps: the prefix of its names, its dimension of time, and its outlooks.
+
+    Seasons may overlap and come in any order, which one axis of time cannot hold.
+    """
+    if not results.seasons:
+        yield "", "time", _issued(results, MONTHS)
+        return
+    seasons = _issued(results, SEASON)
+    yield "", "time", seasons.isel(total=[0])
+    for index, name in enumerate(_season_names(results)[1:], 1):
+        yield f"{name}_", f"{name}_time", seasons.isel(total=[index])
+    if MONTHS in results.groups:
+        yield "monthly_", "month", _issued(results, MONTHS)
 
 
 def _mesh(lat: np.ndarray, lon: np.ndarray, boundary: shapely.Geometry | None) -> Mesh | None:

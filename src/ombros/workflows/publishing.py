@@ -14,12 +14,12 @@ from pathlib import Path
 
 from ombros.disk import digest
 from ombros.errors import RunError
+from ombros.results import migration
 
 MANIFEST = ".ombros-files.json"
 _STAGE, _ASIDE, _JOURNAL = "stage", "earlier", "moves.json"
 # These make a folder pass for a run, so they are the first to leave and the last to arrive.
 ALWAYS = ("report.html", "settings.toml", "results.nc")
-_COPYING_SECONDS = 5  # The files of a folder that was copied have about the same time.
 
 Move = tuple[Path, Path]
 
@@ -145,20 +145,10 @@ def _written_before(out: Path) -> dict[str, str]:
     """Each file that ombros wrote, with its digest."""
     try:
         listed = json.loads((out / MANIFEST).read_text(encoding="utf-8"))
-        digests = listed if isinstance(listed, dict) else _by_their_times(out, listed)
+        digests = migration.current_manifest(out / MANIFEST, listed)
         return {name: digests[name] for name in digests if _is_inside(out / name, out)}
     except (OSError, ValueError, TypeError):
         return {}
-
-
-def _by_their_times(out: Path, names: list[str]) -> dict[str, str]:
-    """Format 1 listed only names. It wrote the list last, so a newer file has been edited.
-
-    That one gets a digest which nothing matches, and the others none.
-    """
-    listed_at = (out / MANIFEST).stat().st_mtime + _COPYING_SECONDS
-    newer = (n for n in names if (out / n).is_file() and (out / n).stat().st_mtime > listed_at)
-    return dict.fromkeys(names, "") | dict.fromkeys(newer, "edited")
 
 
 def _is_inside(path: Path, folder: Path) -> bool:

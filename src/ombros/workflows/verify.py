@@ -120,6 +120,8 @@ def write_verification(
     tables = {name: pd.concat(own, ignore_index=True) for name, own in parts.items()}
     outcomes = tables.get("verification", pd.DataFrame(columns=scorecard.OUTCOME_COLUMNS))
     order = ["station", "origin", "end", "start", "issued"]
+    # A target that was asked for both ways is in two series, and has one outcome.
+    outcomes = outcomes.drop_duplicates([*order, "late"])
     tables["verification"] = outcomes.sort_values(order, ignore_index=True)
     tables["stations"] = _stations(network, set(stations))
     ends = [end for one in series for end in one.ends.tolist() if end > network.origin]

@@ -1,25 +1,19 @@
-import tarfile
-from pathlib import Path
+import json
 
+import netCDF4
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from stored_examples import unpacked
 
 from ombros import RecordError, Run, Settings
-from ombros.results.layout import ARRAYS, OUTLOOKS
+from ombros.results.layout import OUTLOOKS, STATIONS
 from ombros.scores.probabilistic import chance_below
 from ombros.targets import Target
 from ombros.workflows import exports
 
-STORED = Path(__file__).parents[1] / "stored"
 KINDS = ("forecast", "compare", "malaysia", "iran", "tune")
-
-
-def unpacked(name, folder):
-    with tarfile.open(STORED / f"{name}.tar.xz") as archive:
-        archive.extractall(folder / name, filter="data")
-    return folder / name
 
 
 @pytest.mark.parametrize("name", [*KINDS, "runoff", "grid"])
@@ -49,7 +43,7 @@ def test_an_old_run_rebuilds_its_report(name, tmp_path):
 
 def test_an_old_run_has_every_array_of_today(tmp_path):
     run = Run.open(unpacked("forecast", tmp_path))
-    assert set(run.dataset.data_vars) == set(ARRAYS)
+    assert set(run.dataset.data_vars) == {*OUTLOOKS, *STATIONS}
     assert set(run.groups["totals"].data_vars) == set(OUTLOOKS)
     assert run.stations["kind"].tolist() == ["gauge", "gauge", "region"]
     issued = run.outlook(Target(2)).sel({"station": "Ash", "method": "linear"}).isel(origin=-1)
@@ -59,6 +53,23 @@ def test_an_old_run_has_every_array_of_today(tmp_path):
     )
     assert_allclose([below, 1 - within], [issued["p_below"], issued["p_above"]], atol=1e-5)
     assert np.isnan(issued["smooth"]).all()
+
+
+def test_an_old_run_gets_advice_and_a_usual_range_but_its_tables_do_not(tmp_path):
+    run = Run.open(unpacked("forecast", tmp_path))
+    table = run.table("forecast")
+    assert ((table["advice"] == "use the odds") == (table["verdict"] == "better")).all()
+    assert (table["usual_q10"] < table["usual_q90"]).all()
+    assert list(run.forecast)[-1] == "reference"
+
+
+def test_an_input_that_an_old_run_lacked_withdraws_its_odds(tmp_path):
+    path = unpacked("forecast", tmp_path) / "results.nc"
+    with netCDF4.Dataset(path, "a") as file:
+        file.ombros_lapses = json.dumps(["'enso' ends in May 2010"])
+    table = Run.open(path).table("forecast").query("verdict != 'too short'")
+    assert set(table["advice_reason"]) == {"input lacking"}
+    assert set(table["advice"]) == {"use climatology"}
 
 
 def test_three_months_of_an_old_amount_stay_a_mean(tmp_path):

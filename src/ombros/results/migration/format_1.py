@@ -1,4 +1,4 @@
-"""A format 1 ``results.nc``, as ombros 0.1.0 wrote it, presented in today's layout.
+"""From format 1, which ombros 0.1.0 wrote, to format 2.
 
 Format 1 stacked unlike fields along ``score_field``, ``drought_field`` and the like, and kept the
 three-month values of the issued outlook alone. What it lacks is derived, or else NaN.
@@ -6,39 +6,66 @@ three-month values of the issued outlook alone. What it lacks is derived, or els
 
 import re
 import tomllib
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 
-from ombros.results import cf
-from ombros.results.layout import ARRAYS, OUTLOOKS, TARGET, TOTALS, WITHHELD
+from ombros.records.dataset import listed
+from ombros.results.layout import ARRAYS, LIMITS, OUTLOOKS, PLAIN, TARGET, TOTALS, WITHHELD
+from ombros.results.migration.contents import Contents
 from ombros.scores.probabilistic import EVEN, chance_below
-from ombros.variables import Variable
 
 # How 0.1.0 told a variable's kind from its name. The stored numbers rest on that choice.
 _AMOUNTS = r"^(q|pet)$|runoff|flow|discharge|caudal|vazao|debit|abfluss|evap|snow"
 _SIGNED = r"temp|^t_?(min|max|mean|avg)|level|head|anom|index|net"
 _CATCHMENT = "catchment"
 _STACKS = ("scores", "seasonal", "drought", "recent", "spells")
+_COPYING_SECONDS = 5  # The files of a folder that was copied have about the same time.
 
 
-def from_format_1(
-    old: xr.Dataset, tables: dict[str, pd.DataFrame]
-) -> tuple[xr.Dataset, dict[str, pd.DataFrame], dict[str, xr.Dataset]]:
-    """The root group, the tables and the other groups."""
+def to_format_2(contents: Contents) -> Contents:
+    """A run."""
+    old, tables = contents.dataset, contents.tables
     data = old.assign_coords(kind=("station", _station_kinds(old))).assign_attrs(
+        {LIMITS: PLAIN},
         variable_kind=_variable_kind(old.attrs["variable"]),
         last_month=old.attrs["period"][-7:],
         reference="",
     )
     if "mean" not in data:  # Studies and tuning hold tables only.
-        return data, tables, {}
+        return Contents(data, tables, {})
     groups = {TOTALS: _totals(data)} if "seasonal" in data else {}
-    network = tables["network"]
-    issued = network["verdict"].where(network["season"] == "all", "")
-    network = network.assign(outlook_verdict=issued, withheld="", crpss_near=np.nan, lacking=np.nan)
-    return _months(data), tables | {"network": network}, groups
+    network = _network(tables["network"], _share_lacking(old))
+    return Contents(_months(data), tables | {"network": network}, groups)
+
+
+def manifest_digests(manifest: Path, names: list[str]) -> dict[str, str]:
+    """A run folder's list of files, which held only names. It was written last.
+
+    So a newer file has been edited. That gets a digest which nothing matches, and the others none.
+    """
+    listed_at = manifest.stat().st_mtime + _COPYING_SECONDS
+    paths = {name: manifest.parent / name for name in names}
+    newer = (n for n, path in paths.items() if path.is_file() and path.stat().st_mtime > listed_at)
+    return dict.fromkeys(names, "") | dict.fromkeys(newer, "edited")
+
+
+def _share_lacking(old: xr.Dataset) -> float:
+    """Inputs that the outlook lacked were named but not weighed, so they count as all of it."""
+    return 1.0 if listed(old, "lapses") else np.nan
+
+
+def _network(old: pd.DataFrame, lacking: float) -> pd.DataFrame:
+    issued = old["verdict"].where(old["season"] == "all", "")
+    is_withheld = (issued == "better") & (lacking > 0)
+    return old.assign(
+        outlook_verdict=issued.mask(is_withheld, "no better"),
+        withheld=np.where(is_withheld, "input lacking", "").astype(object),
+        crpss_near=np.nan,
+        lacking=lacking,
+    )
 
 
 def _variable_kind(name: str) -> str:
@@ -107,13 +134,14 @@ def _totals(old: xr.Dataset) -> xr.Dataset:
 
 
 def _completed(data: xr.Dataset, target: str) -> xr.Dataset:
-    """A group with every variable of an outlook, each with its attributes."""
+    """A group with every variable of an outlook. The next step fills in those of format 3."""
     verdict = data["hindcast_verdict"].variable[..., 0]
     # The odds were cut at plain climatology's own terciles, so its odds were a third each.
     usual = xr.where(data["p_below"].variable[:, 0, -1].notnull(), 1 / 3, np.nan).astype(np.float32)
     derived = {
         "verdict": verdict,
         "withheld": xr.full_like(verdict, WITHHELD.index("none")),
+        "lacking": xr.full_like(verdict, _share_lacking(data)),
         "usual_below": usual,
         "usual_above": usual.copy(),
         "climatology_mean": data["normal"].variable[:, -1],
@@ -123,8 +151,4 @@ def _completed(data: xr.Dataset, target: str) -> xr.Dataset:
         if name not in data and name not in derived:
             dims = ["station", *(target if dim == TARGET else dim for dim in ARRAYS[name].dims)]
             derived[name] = xr.Variable(dims, np.full([data.sizes[d] for d in dims], np.nan, "f4"))
-    data = data.assign(derived)
-    variable = Variable(*(data.attrs[f"variable{end}"] for end in ("", "_units", "_kind")))
-    for name in map(str, data.data_vars):
-        data.variables[name].attrs = cf.attributes(ARRAYS[name], variable)
-    return data
+    return data.assign(derived)

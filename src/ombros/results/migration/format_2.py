@@ -1,0 +1,173 @@
+"""From format 2, which ombros 0.2.0 wrote, to format 3.
+
+Format 3 stores advice, leans, the chance of nothing and the usual range. Here they are derived from
+what an old run did store, and no stored number changes. So its advice rests on each station's own
+verdict, and its season and a total of the same months may still differ.
+"""
+
+import json
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from ombros.records.dataset import listed
+from ombros.results.layout import LIMITS, PLAIN, SEASON, STATES, WITHHELD
+from ombros.results.migration.contents import Contents
+from ombros.scores.bootstrap import VERDICTS
+from ombros.scores.probabilistic import at, chance_below
+from ombros.verification.advice import ADVICE, REASONS
+from ombros.verification.outlook import LEANS, lean
+from ombros.verification.verdict import MOST_LACKING
+
+_FOR_DECISIONS = "unit lat lon p_zero usual_q10 usual_q90 advice advice_reason lean".split()
+_OF_SEASONS = ("scores", "weights", "inputs", "network", "reliability")
+# The columns that format 3 added to each table.
+LATER_COLUMNS = {
+    "forecast": _FOR_DECISIONS,
+    "seasonal": [*_FOR_DECISIONS, "estimated"],
+    "hindcast": ["p_zero"],
+    "seasonal_hindcast": ["p_zero"],
+    "drought": ["advice"],
+    "verification": ["p_zero", "advice"],
+    "changes": ["previous_advice", "advice", "previous_p_zero", "p_zero"],
+    **{f"season_{name}": ["length"] for name in _OF_SEASONS},
+}
+_THIRDS = ("lower", "upper", "p_below", "p_above", "usual_below", "usual_above")
+
+
+def to_format_3(old: Contents) -> Contents:
+    """A run. A study or a verification holds tables alone."""
+    if "mean" not in old.dataset and SEASON not in old.groups:
+        return old._replace(tables=_tables(old))
+    oddities = old.tables["stations"].set_index("station")["oddities"]
+    is_smoothed = oddities.reindex(old.dataset["station"].values).str.contains("looks smoothed")
+    attrs, groups = dict(old.dataset.attrs), dict(old.groups)
+    if SEASON in groups:
+        groups[SEASON] = groups[SEASON].assign_attrs(test_from=attrs.pop("season_test_from"))
+    if attrs["reference"]:  # Only the normal and the limits came from it, and these unsmoothed.
+        attrs[LIMITS] = PLAIN
+    if last_issue := listed(old.dataset, "last_issue"):
+        attrs["ombros_last_issue"] = json.dumps([last_issue[0] | {"other_release": False}])
+    smoothed = xr.Variable("station", is_smoothed.to_numpy(bool))
+    new = Contents(old.dataset.copy(), _tables(old), groups).with_outlooks(
+        lambda group: _outlooks(group, smoothed)
+    )
+    for group in (new.dataset, *new.groups.values()):
+        group.attrs = dict(attrs)
+    return new
+
+
+def _tables(old: Contents) -> dict[str, pd.DataFrame]:
+    tables = dict(old.tables)
+    for name in tables.keys() & {"season_network", "season_reliability"}:
+        tables[name] = tables[name].assign(length=old.groups[SEASON]["length"].item())
+    if (changes := tables.get("changes")) is not None:
+        advice = {
+            f"{when}advice": np.take(ADVICE, changes[f"{when}verdict"] == "better").astype(object)
+            for when in ("previous_", "")
+        }
+        tables["changes"] = changes.assign(**advice, previous_p_zero=np.nan, p_zero=np.nan)
+    if "verification" in tables:
+        tables["verification"] = tables["verification"].assign(p_zero=np.nan, advice="")
+    return tables
+
+
+def _outlooks(old: xr.Dataset, is_smoothed: xr.Variable) -> xr.Dataset:
+    """One group of outlooks."""
+    target, issued = str(old["lead"].dims[0]), old.isel(origin=-1)
+    issued = issued.assign(quantiles=issued["quantiles"].compute())
+    reason = _advice_reason(issued, is_smoothed)
+    p_zero = xr.Variable(old["mean"].dims, np.full(old["mean"].shape, np.nan))
+    p_zero[{"origin": -1}] = _chance_of_zero(issued, "quantiles")
+    usual = _usual_quantiles(issued)
+    arrays = {
+        "state": old["state"].variable.set_dims(old["normal"].sizes),
+        "advice": _advice(reason <= REASONS.index("neighbours"), reason),
+        "advice_reason": reason,
+        "lean": _lean(issued),
+        "p_zero": p_zero,
+        "usual_zero": _chance_of_zero(issued, "climatology"),
+        "usual_q10": (usual.dims[:-1], at(usual.values, 0.1)),
+        "usual_q90": (usual.dims[:-1], at(usual.values, 0.9)),
+        "smooth_all_years": old["smooth"].variable,  # It took no account of --reference.
+        "estimated": xr.zeros_like(old["fallen"].variable),
+    }
+    if "spi_verdict" in old:
+        arrays["spi_advice"] = _advice_of_verdict(old["spi_verdict"].variable)
+    labels = {
+        name: (target, np.full(old.sizes[target], old.attrs[name], object))
+        for name in ("test_from", "reference")
+    }
+    return old.assign(arrays).assign_coords(labels)
+
+
+def _advice_reason(issued: xr.Dataset, is_smoothed: xr.Variable) -> xr.Variable:
+    verdict, withheld = issued["verdict"].variable, issued["withheld"].variable
+
+    def is_withheld(reason: str) -> xr.Variable:
+        return withheld == WITHHELD.index(reason)
+
+    # The first that holds is the reason.
+    reasons = {
+        "too short": verdict == VERDICTS.index("too short"),
+        "input lacking": issued["lacking"].variable > MOST_LACKING,
+        "step in the record": is_withheld("step in the record"),
+        "smoothed record": is_smoothed.set_dims(verdict.sizes),
+        "worse": verdict == VERDICTS.index("worse"),
+        "own record": verdict == VERDICTS.index("better"),
+        "no gain at this time of year": is_withheld("no gain at this time of year"),
+        "no skill shown": verdict.notnull(),
+    }
+    holds = [where.values for where in reasons.values()]
+    positions = np.select(holds, [REASONS.index(reason) for reason in reasons], np.nan)
+    return xr.Variable(verdict.dims, positions.astype(np.float32))
+
+
+def _advice(uses_odds: xr.Variable, known_where: xr.Variable) -> xr.Variable:
+    odds, climatology = ADVICE.index("use the odds"), ADVICE.index("use climatology")
+    return xr.where(uses_odds, odds, climatology).where(known_where.notnull()).astype(np.float32)
+
+
+def _advice_of_verdict(verdict: xr.Variable) -> xr.Variable:
+    return _advice(verdict == VERDICTS.index("better"), verdict)
+
+
+def _lean(issued: xr.Dataset) -> xr.Variable:
+    below, above = issued["p_below"].variable, issued["p_above"].variable
+    leans = xr.Variable(below.dims, lean(below.values, above.values).astype(np.float32))
+    # Over a lower limit of zero, the middle third took all of a dry forecast's extra chance.
+    is_false = (leans == LEANS.index("near")) & _has_no_lowest_third(issued)
+    return leans.where(~is_false, LEANS.index("none"))
+
+
+def _has_no_lowest_third(issued: xr.Dataset) -> xr.Variable:
+    return (issued["lower"].variable == 0) & (issued.attrs["variable_kind"] != "level")
+
+
+def _chance_of_zero(issued: xr.Dataset, quantiles: str) -> xr.Variable:
+    """As format 2's table of exceedance read it from the quantiles, so that table is unchanged."""
+    levels = issued[quantiles].variable
+    chance = xr.Variable(levels.dims[:-1], chance_below(levels.values, 0))
+    return xr.full_like(chance, np.nan) if issued.attrs["variable_kind"] == "level" else chance
+
+
+def _usual_quantiles(issued: xr.Dataset) -> xr.Variable:
+    """Smoothed climatology, or else the plain one. A short record's outlook was its climatology."""
+    usual = issued["smooth"].fillna(issued["climatology"])
+    is_short = issued["state"] == STATES.index("short")
+    return usual.where(~is_short, issued["quantiles"].isel(method=0, drop=True)).variable
+
+
+def issue_to_format_3(old: xr.Dataset) -> xr.Dataset:
+    """An archive's outlook.
+
+    Where its lower limit was zero, the chance of the lowest third was a convention and no
+    forecast. Such an outlook is scored and compared without thirds, as today's would be.
+    """
+    has_thirds = ~_has_no_lowest_third(old)
+    arrays = {name: old[name].variable.where(has_thirds) for name in _THIRDS}
+    arrays["advice"] = _advice_of_verdict(old["verdict"].variable)
+    arrays["p_zero"] = _chance_of_zero(old, "quantiles")
+    arrays["smooth_all_years"] = old["smooth"].variable
+    return old.assign(arrays).assign_coords(is_rolling=~old["is_season"].variable)
