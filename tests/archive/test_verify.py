@@ -325,6 +325,13 @@ def test_a_step_in_runoff_is_seen_as_it_is_in_the_hindcasts():
     assert block.stepped.tolist() == [False, True]
 
 
+def test_smoothed_runoff_is_seen_as_it_is_in_the_hindcasts():
+    values = gauges(2, 40)["rain"].to_numpy().reshape(2, -1).copy()
+    values[1] = np.convolve(values[1], np.full(3, 1 / 3), "same")
+    history = History(("a", "b"), 1980 * 12, values, variable=Variable("runoff"))
+    assert Block.of(history, {"a": 0, "b": 1}, counted=True).smoothed.tolist() == [False, True]
+
+
 def test_the_examples_catchment_is_left_out_of_other_records(here, monkeypatch):
     monkeypatch.setattr(archive.Issue, "settings", ombros.Settings(demo=True, catchment=True))
     assert ombros.verify("archive", TABLE, end="1992-01").network["n"].tolist() == [2]

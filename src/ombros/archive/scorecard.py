@@ -9,7 +9,7 @@ import pandas as pd
 
 from ombros import gaps, months
 from ombros.archive.series import Series
-from ombros.backtest.reference import values_at, with_steps
+from ombros.backtest.reference import values_at, with_smoothing, with_steps
 from ombros.backtest.schedule import State
 from ombros.backtest.walk import as_known
 from ombros.history import History
@@ -49,7 +49,7 @@ class Block:
         Their records, and the same without typos and filling, which are not scored.
     rows
         Their positions in a `Series`.
-    stepped, counted
+    stepped, smoothed, counted
         As for `ombros.verification.judge`.
     """
 
@@ -57,6 +57,7 @@ class Block:
     real: History
     rows: np.ndarray
     stepped: np.ndarray
+    smoothed: np.ndarray
     counted: bool
 
     @classmethod
@@ -64,7 +65,15 @@ class Block:
         """The block of the stations in ``rows``, from a history that may hold more."""
         own = neighbours.select(list(rows))
         stepped = with_steps(neighbours, own.stations)
-        return cls(own, as_known(own, own.origin), np.array(list(rows.values())), stepped, counted)
+        smoothed = with_smoothing(neighbours, own.stations)
+        return cls(
+            own,
+            as_known(own, own.origin),
+            np.array(list(rows.values())),
+            stepped,
+            smoothed,
+            counted,
+        )
 
 
 def tables(series: Series, blocks: Sequence[Block], seed: int) -> dict[str, pd.DataFrame]:
@@ -147,6 +156,7 @@ class _Scored:
             self.period,
             fewest=self.fewest,
             stepped=block.stepped,
+            smoothed=block.smoothed,
             counted=block.counted,
         )
 

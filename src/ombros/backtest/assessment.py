@@ -9,7 +9,7 @@ from ombros.backtest.cases import Cases
 from ombros.backtest.distributions import Block
 from ombros.backtest.drought import Window
 from ombros.backtest.outlooks import SMOOTHED, Outlooks
-from ombros.backtest.reference import with_steps
+from ombros.backtest.reference import with_smoothing, with_steps
 from ombros.forecasting.methods import Component, Method
 from ombros.scores.probabilistic import at
 from ombros.targets import Target
@@ -51,6 +51,7 @@ class Assessment:
         self._block, self._cases = block, cases
         self._methods, self._of_months = methods, of_months
         self._stepped = with_steps(block.history, block.stations)
+        self._smoothed = with_smoothing(block.history, block.stations)
         self._judgements: dict[tuple[str, Target], Judgement] = {}
 
     def holds(self, target: Target) -> bool:
@@ -73,6 +74,7 @@ class Assessment:
             fewest=self._cases.fewest,
             lacking=self.outlooks.lacking(method, target),
             stepped=self._stepped,
+            smoothed=self._smoothed,
             counted=self._block.counted,
         )
         if self._of_months and self._of_months.holds(rest):

@@ -9,6 +9,7 @@ from ombros.backtest.schedule import Plan
 from ombros.backtest.walk import as_known
 from ombros.history import History
 from ombros.records.homogeneity import unshared_steps
+from ombros.records.smoothing import looks_smoothed
 from ombros.reference import FEWEST_FOR_THIRDS, or_all_years
 from ombros.targets import Target
 
@@ -49,6 +50,12 @@ def with_steps(neighbours: History, stations: Sequence[str]) -> np.ndarray:
     """(station,) whether each of some stations' amounts has a step that the others do not share."""
     stepped = unshared_steps(neighbours.values) & neighbours.variable.is_amount
     return stepped[[neighbours.stations.index(name) for name in stations]]
+
+
+def with_smoothing(neighbours: History, stations: Sequence[str]) -> np.ndarray:
+    """(station,) whether each of some stations' records was smoothed beforehand."""
+    real = as_known(neighbours, neighbours.origin).select(stations)
+    return np.array([looks_smoothed(row, is_rain=real.variable.is_rain) for row in real.values])
 
 
 class Past:

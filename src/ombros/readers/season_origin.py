@@ -49,7 +49,7 @@ def latest_allowed(records: Records, variable: str, season: Season, found: Input
     if shared:
         recent = [month for month in shared if month > max(shared) - 12]
         return max(recent, key=lambda month: (shared[month], month))
-    observed = (*records.indices, *records.fields, *found.indices, *found.fields)
+    observed = records.observed + found.indices + found.fields
     ends = [int(series.months[-1]) + series.delay for series in observed if len(series.months)]
     current = [end for end in ends if end > max(ends) - 12]
     last_total = int(records.axis[origin.known_months(records, variable).any(axis=0)][-1])

@@ -94,7 +94,7 @@ def _at_points(records: Records, table: Table) -> Records:
         else replace(ahead, values=ahead.values.assign_coords(station=names))
         for ahead in cells.tables
     )
-    series = series.assign_coords(station=names, **coords)
+    series = series.assign_coords({"station": names, **coords})
     return replace(cells, series=series, tables=tables, grid=None, cell_km=None)
 
 

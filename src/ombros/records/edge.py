@@ -68,11 +68,7 @@ def from_dataset(data: xr.Dataset) -> Records:
         models=tuple(
             _with_dates(model, about.get(model.name, {})) for model in inputs.models_of(data)
         ),
-        delays={
-            observed.name: about[observed.name]["delay"]
-            for observed in (*indices, *fields)
-            if about.get(observed.name, {}).get("given")
-        },
+        delays={name: entry["delay"] for name, entry in about.items() if entry.get("given")},
         notes=tuple(note for note in dataset.listed(data, "notes") if note not in passing),
         sources=tuple(Credit(**entry) for entry in dataset.listed(data, "sources")),
     )

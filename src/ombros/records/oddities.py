@@ -15,6 +15,10 @@ _MOST_NAMED = 3
 _RAINY_MM, _RAINY_SHARE, _LOST_MM = 10, 0.9, 200
 _NEVER_DRY_MM = 50  # One zero is odd only if no other year had less than this.
 _LEFT_OUT = "left out of what is learned"
+_SMOOTHED = (
+    "the record looks smoothed, which mixes other months into each value and makes any skill "
+    "false: use the months as they were measured"
+)
 
 
 def oddities(
@@ -52,6 +56,11 @@ def oddities(
     return found
 
 
+def oddities_of_other(values: np.ndarray) -> list[list[str]]:
+    """The same for any series but rain, of which far less can be expected."""
+    return [[_SMOOTHED] if looks_smoothed(row, is_rain=False) else [] for row in values]
+
+
 def _monthly(values: np.ndarray, axis: np.ndarray) -> Iterator[str]:
     years = months.by_year(values)
     normal = gaps.mean(years, axis=0)
@@ -62,10 +71,7 @@ def _monthly(values: np.ndarray, axis: np.ndarray) -> Iterator[str]:
     yield from _straggler(axis[~np.isnan(values)])
     yield from _jump(values, axis, normal[axis % 12])
     if looks_smoothed(values):
-        yield (
-            "the record looks smoothed, which mixes later months into each value and makes any "
-            "skill false: use the months as they were measured"
-        )
+        yield _SMOOTHED
 
 
 def _unreal(

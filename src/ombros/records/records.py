@@ -112,6 +112,11 @@ class Records:
         return dataset.series_of(self.series)
 
     @property
+    def observed(self) -> list[Index | Field]:
+        """The indices and the fields."""
+        return [*self.indices, *self.fields]
+
+    @property
     def has_cells(self) -> bool:
         """Whether the stations are the cells of a grid, be it in degrees or projected."""
         return self.grid is not None or self.cell_km is not None

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ombros import gaps, months
 from ombros.records.dataset import Flag
-from ombros.records.oddities import oddities
+from ombros.records.oddities import oddities, oddities_of_other
 from ombros.records.records import Records
 
 
@@ -30,7 +30,7 @@ def summarise(records: Records, variable: str = "rain") -> pd.DataFrame:
         odd = (
             oddities(values, axis, seasonal=seasonal, is_grid=records.has_cells)
             if is_rain
-            else [[]] * len(values)
+            else oddities_of_other(values)
         )
         normals = gaps.mean(months.by_year(values), axis=1)
         annuals = normals.sum(axis=1) if is_rain and not seasonal else normals.mean(axis=1)

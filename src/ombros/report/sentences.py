@@ -9,7 +9,16 @@ from ombros import gaps, months
 from ombros.formatting import percent, skill
 from ombros.report import words
 from ombros.report.page import Verdict
-from ombros.report.trust import LACKING, OFF_SEASON, STEP, Judge, Standing, bound, dynamical_models
+from ombros.report.trust import (
+    LACKING,
+    OFF_SEASON,
+    SMOOTHED,
+    STEP,
+    Judge,
+    Standing,
+    bound,
+    dynamical_models,
+)
 from ombros.results import Results
 from ombros.results.issued import Outlook
 from ombros.scores.bootstrap import VERDICTS
@@ -25,6 +34,7 @@ _BUTS = {
     OFF_SEASON: "not at this time of year",
     LACKING: "with inputs that it now lacks",
     STEP: "a step in the record could explain that",
+    SMOOTHED: "the record looks smoothed",
 }
 _BETTER = VERDICTS.index("better")
 _UNMEASURABLE = Verdict(
@@ -88,6 +98,8 @@ def _doubts(standing: Standing) -> Iterator[str]:
     elif standing.withheld == LACKING:
         share = "Some" if np.isnan(scores["lacking"]) else percent(scores["lacking"])
         yield f"{share} of the fitted signal came from inputs that do not reach this forecast."
+    elif standing.withheld == SMOOTHED:
+        yield "Smoothed values share months with each other, so any method seems to foresee them."
     elif standing.withheld:
         yield "A changed gauge makes old normals wrong, so that any method seems to beat them."
     elif standing.earned == "no better" and scores["crpss_low"] > 0:

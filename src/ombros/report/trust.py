@@ -22,7 +22,7 @@ ADVICE = {
     "too short": "No more than climatology",
 }
 _BRIEF = {"better": "Yes", "no better": "Not proven", "worse": "No", "too short": "Unknown"}
-_, OFF_SEASON, LACKING, STEP, *_ = WITHHELD
+_, OFF_SEASON, LACKING, STEP, SMOOTHED, *_ = WITHHELD
 _SCORES = (
     *("n", "crpss", "crpss_low", "crpss_high", "crpss_smooth", "crpss_smooth_low"),
     *("cover80", "crpss_near", "lacking"),
@@ -167,6 +167,8 @@ class Standing:
         if self.withheld == LACKING:
             share = "" if np.isnan(lacking) else f" that gave {percent(lacking)} of the signal"
             return f"{own}, but this forecast lacks inputs{share}"
+        if self.withheld == SMOOTHED:
+            return f"{own}, but the record looks smoothed"
         return f"{own}, but a step in the record could explain that"
 
     @property

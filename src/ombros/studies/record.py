@@ -118,5 +118,7 @@ class Record:
 
 
 def _smoothed(sample: Sample) -> bool:
-    """Whether its rain, forecast or fed, looks smoothed. Other series can be smooth by nature."""
-    return "rain" in sample.series and looks_smoothed(sample.series["rain"])
+    """Whether any of its series, forecast or fed, looks smoothed."""
+    return any(
+        looks_smoothed(values, is_rain=name == "rain") for name, values in sample.series.items()
+    )

@@ -62,17 +62,18 @@ def network_scores(sums: Named) -> pd.DataFrame:
     scores = _means(sums, "plain", choice) | with_intervals(_means(sums, "draws", choice), years)
     earned = verdict_of(scores, long_enough)
     steady = with_intervals(_means(sums, "draws", STEADY), _years(sums, STEADY))
-    # Skill that the stations without a step cannot show by themselves is the step's.
-    stepped = verdict_of(steady, long_enough) < earned
+    # Skill that the stations without a step or smoothing cannot show by themselves is false.
+    flawed = verdict_of(steady, long_enough) < earned
+    smoothed = flawed[0] & (sums["smoothed"][0, choice] > 0)
     lacking = gaps.filled(gaps.ratio(*sums["lacking"][:, choice]))
     near = _means(sums, "near", choice)
     issued, _ = issued_verdict(
-        earned[0], scores["crpss_smooth"][0], near, years[0], lacking, stepped[0]
+        earned[0], scores["crpss_smooth"][0], near, years[0], lacking, flawed[0], smoothed
     )
     cases, stations = sums["plain n"][:, choice].round().astype(int)
     table = pd.DataFrame({"season": QUARTERS[: len(years)], "stations": stations, **scores})
     table = table.assign(
-        n=cases, verdict=np.take(bootstrap.VERDICTS, without_better(earned, stepped)), years=years
+        n=cases, verdict=np.take(bootstrap.VERDICTS, without_better(earned, flawed)), years=years
     )
     about_issued = {
         "outlook_verdict": bootstrap.VERDICTS[issued["verdict"]],

@@ -2,7 +2,7 @@
 
 Hindcasts are `better` if the 90% interval of their skill is above zero against both
 climatologies. The issued outlook inherits that only if the skill was earned at its own time of
-year, by inputs that it has, and not by a step in the record.
+year, by inputs that it has, and not by a step in the record or by its smoothing.
 """
 
 from dataclasses import dataclass
@@ -95,6 +95,7 @@ def judge(
     fewest: int = FEWEST_MONTHS,
     lacking: np.ndarray | float = 0.0,
     stepped: np.ndarray | bool = False,
+    smoothed: np.ndarray | bool = False,
     counted: np.ndarray | bool = True,
 ) -> Judgement:
     """Score the period's cases. Its last case is the issued outlook, whether scored or not.
@@ -107,6 +108,8 @@ def judge(
         (station,) the share of the fitted signal whose inputs the issued outlook lacks.
     stepped
         (station,) whether the record has a step that its neighbours do not share.
+    smoothed
+        (station,) whether the record was smoothed beforehand.
     counted
         (station,) whether it is part of the network's score. Regions are not.
     """
@@ -115,7 +118,10 @@ def judge(
     draws, stakes = map(_stacked, zip(*map(verification.resampled, periods), strict=True))
     counts = np.stack([part.counts(verification.observed) for part in periods], axis=1)
     scores = plain | with_intervals(draws, (counts > 0).sum(axis=-1))
-    stepped, lacking = (np.broadcast_to(one, len(counts)) for one in (stepped, lacking))
+    stepped, smoothed, lacking = (
+        np.broadcast_to(one, len(counts)) for one in (stepped, smoothed, lacking)
+    )
+    flawed = stepped | smoothed
     long_enough = plain["n"] >= [fewest if name == "all" else fewest // 4 for name in quarters]
     earned = verdict_of(scores, long_enough)
     near, near_stakes = _near(verification, period)
@@ -127,11 +133,12 @@ def judge(
         (counts[:, 0] > 0).sum(-1),
         lacking,
         stepped,
+        smoothed,
     )
-    scores["hindcast_verdict"] = without_better(earned, stepped[:, None])
+    scores["hindcast_verdict"] = without_better(earned, flawed[:, None])
 
     judged = long_enough[:, 0] & counted
-    chosen = np.array([judged, judged & ~stepped, (plain["n"][:, 0] > 0) & counted], float)
+    chosen = np.array([judged, judged & ~flawed, (plain["n"][:, 0] > 0) & counted], float)
     sums = {f"plain {name}": _summed(chosen, values) for name, values in plain.items()}
     # In a part of the year a station counts by its stake, or rainless ones' ratios would rule.
     for name, values in draws.items():
@@ -141,10 +148,11 @@ def judge(
     for name, values in near.items():
         sums[f"near {name}"] = _summed(chosen, values, near_shares[name][:, None])
     sums["lacking"] = _summed(chosen, lacking)
+    sums["smoothed"] = _summed(chosen, smoothed.astype(float))
     sums["counts"] = np.tensordot(chosen, counts, 1)
     sums["bins"] = np.tensordot(chosen[SCORED], verification.yearly_bins(period), 1)
     all_year = {name: draws[name][:, 0] for name in CLIMATOLOGIES if name in draws}
-    pooled = Draws(all_year, near, near_shares, counts[:, 0] > 0, _flaw(stepped, lacking))
+    pooled = Draws(all_year, near, near_shares, counts[:, 0] > 0, _flaw(stepped, smoothed, lacking))
     return Judgement(scores, issued, holds, sums, pooled)
 
 
@@ -169,9 +177,11 @@ def issued_verdict(
     years: np.ndarray,
     lacking: np.ndarray,
     stepped: np.ndarray,
+    smoothed: np.ndarray,
 ) -> tuple[Named, np.ndarray]:
     """The verdict on the issued outlook and why a `better` is withheld, and where none would be."""
-    flaw, gained = _flaw(stepped, lacking), gains_at_this_time_of_year(all_year, near, years)
+    flaw = _flaw(stepped, smoothed, lacking)
+    gained = gains_at_this_time_of_year(all_year, near, years)
     reason = np.select([flaw > 0, ~gained], [flaw, WITHHELD.index("no gain at this time of year")])
     return {
         "verdict": without_better(earned, reason > 0),
@@ -181,9 +191,13 @@ def issued_verdict(
     }, reason == 0
 
 
-def _flaw(stepped: np.ndarray, lacking: np.ndarray) -> np.ndarray:
+def _flaw(stepped: np.ndarray, smoothed: np.ndarray, lacking: np.ndarray) -> np.ndarray:
     """Positions in `WITHHELD` of what makes the hindcasts no evidence for the issued outlook."""
-    flaws = {"step in the record": stepped, "input lacking": lacking > MOST_LACKING}
+    flaws = {
+        "smoothed record": smoothed,
+        "step in the record": stepped,
+        "input lacking": lacking > MOST_LACKING,
+    }
     return np.select(list(flaws.values()), [WITHHELD.index(flaw) for flaw in flaws])
 
 

@@ -43,10 +43,10 @@ def attached(records: Records, found: Inputs, domain: tuple[float, ...]) -> Reco
 
 def with_delays(records: Records, stated: Mapping[str, float], aliases: dict[str, str]) -> Records:
     """The records with the delays of ``--delay``. ``aliases`` are other names of their fields."""
-    names = sorted(observed.name for observed in (*records.indices, *records.fields))
+    names = sorted(observed.name for observed in records.observed)
     known = {fold(alias): name for alias, name in aliases.items()}
     known |= {fold(name): name for name in names}
-    delays = dict(records.delays)
+    delays = {name: delay for name, delay in records.delays.items() if name in names}
     for name, delay in stated.items():
         if fold(name) not in known or delay not in range(_MOST_DELAY + 1):
             raise SettingsError(
@@ -61,7 +61,7 @@ def on_time(records: Records) -> tuple[Records, list[str]]:
     """The records with their late predictors taken as on time, as format 1 did, and their names."""
     late = {
         observed.name: observed
-        for observed in (*records.indices, *records.fields)
+        for observed in records.observed
         if observed.name not in records.delays
         and records.delay_of(observed).months > observed.delay
     }

@@ -50,7 +50,7 @@ def faults(
 
 def cautions(records: Records, last_value: int) -> Iterator[str]:
     """What weakens a forecast."""
-    for observed in (*records.indices, *records.fields):
+    for observed in records.observed:
         name, delay = observed.name, records.delay_of(observed).months
         if not len(observed.months):
             yield f"The predictor '{name}' has no month in common with the records."

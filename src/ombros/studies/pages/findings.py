@@ -104,11 +104,11 @@ def next_month(run: Results) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 def smoothing_warning(run: Results) -> str:
-    """A sentence on the stations whose rain looks smoothed, if any."""
+    """A sentence on the stations whose record looks smoothed, if any."""
     if not (stations := listed(run.dataset, "smoothed")):
         return ""
     return (
-        f"The rainfall at {joined(stations)} looks smoothed. Smoothing mixes later months into "
+        f"The record at {joined(stations)} looks smoothed. Smoothing mixes later months into "
         "each value, so the scores there are false skill. Use the raw monthly totals."
     )
 
