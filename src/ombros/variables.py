@@ -28,7 +28,7 @@ _QUANTITY = (
 )
 _MEANINGS = {
     "amount": "an amount: never negative, and summed over months",
-    "rate": "a rate: never negative, and averaged over months",
+    "rate": "a rate: not below zero unless it has been before, and averaged over months",
     "level": "a level: it may go below zero, and is averaged over months",
     "floored": "a level: not below zero unless it has been before, and averaged over months",
 }
@@ -46,12 +46,15 @@ class Variable:
     floored
         Whether a level stays above zero at a station that has never been below it. That is the
         safe choice for a name that says nothing.
+    has_reversed
+        Whether a flow has been negative, after which it is forecast without a flow's skew.
     """
 
     name: str = "rain"
     units: str = "mm"
     kind: str = ""
     floored: bool = False
+    has_reversed: bool = False
 
     def __post_init__(self) -> None:
         if not self.kind:
@@ -89,7 +92,7 @@ class Variable:
     @property
     def is_amount(self) -> bool:
         """Whether it is skewed and never negative, so that errors grow with the forecast."""
-        return self.kind != "level"
+        return self.kind != "level" and not self.has_reversed
 
     @property
     def is_summed(self) -> bool:

@@ -24,7 +24,12 @@ def as_known(history: History, refit: int, origin: int | None = None) -> History
     known = history.until(refit if origin is None else origin)
     learned = known.values[:, : max(refit + 1 - history.start, 0)]
     screen = Screen.of(learned, is_rain=history.variable.is_rain)
-    return replace(known, values=screen.apply(known.values))
+    values, variable = screen.apply(known.values), history.variable
+    if variable.is_amount and variable.may_reverse:
+        # A flow's first reversal counts as no flow, until the next refit learns of it.
+        variable = replace(variable, has_reversed=bool((learned < 0).any()))
+        values = values if variable.has_reversed else np.maximum(values, 0)
+    return replace(known, values=values, variable=variable)
 
 
 def walk(

@@ -39,7 +39,7 @@ def predictive_quantiles(history: History, length: int) -> np.ndarray:
     months counts as one more degree of freedom, so that even a single year has a range.
     """
     sample = months.by_year(history.totals(length)).swapaxes(1, 2)
-    amount = history.variable.is_amount
+    amount = history.variable.is_amount and not (sample < 0).any()
     values = np.sqrt(sample) if amount else sample
     years, centre = np.isfinite(values).sum(axis=-1), gaps.mean(values)
     squares = filled((values - centre[..., None]) ** 2).sum(axis=-1)
