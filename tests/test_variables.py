@@ -40,6 +40,10 @@ def test_a_place_does_not_change_the_kind(place, quantity):
         ("reservoir_volume", "hm3", "rate"),
         ("snow_depth", "cm", "rate"),
         ("snowfall", "cm", "amount"),
+        ("wet_days", "", "amount"),
+        ("raindays", "", "amount"),
+        ("number_of_storms", "", "amount"),
+        ("flow_7_days", "", "rate"),
         ("temperature", "", "level"),
         ("t_max", "", "level"),
         ("groundwater_head", "m", "level"),
@@ -56,7 +60,9 @@ def test_words_and_units_give_the_kind(name, units, kind):
     }[kind]
 
 
-@pytest.mark.parametrize("name", ["humidity", "kennet", "templeton", "snowdon", "wind"])
+@pytest.mark.parametrize(
+    "name", ["humidity", "kennet", "templeton", "snowdon", "wind", "max_dry_days"]
+)
 def test_a_name_that_says_nothing_is_averaged_and_keeps_its_floor(name):
     found = Variable.named(name)
     assert (found.is_summed, found.is_amount, found.is_signed) == (False, False, False)

@@ -173,3 +173,19 @@ def test_degrees_show_the_decimal_mark_of_an_elevation(read, tmp_path, place, el
     (tmp_path / "places.csv").write_text(f"station;lat;lon;elevation\nKandy;{place}\n")
     records = read("station,date,rain\nKandy,2000-01,1\n", locations=tmp_path / "places.csv")
     assert (records["lat"].item(), records["elevation"].item()) == (7.29, elevation)
+
+
+def test_a_value_or_a_code_that_matches_nothing_is_named(read_all):
+    files = {f"{n}.csv": f"station,date,rain\n{n},2000-01,5\n{n},2000-02,888\n" for n in "AB"}
+    where = ["station=A", "station=B", "station=Kandy"]
+    found = listed(read_all(files, where=where, missing=[888, 999, "S/D"]), "notes")
+    unmatched = [note.partition(" matches nothing")[0] for note in found]
+    assert unmatched == ["--where station=Kandy", "--missing 999", "--missing S/D"]
+
+
+def test_a_models_stations_that_match_nothing_are_named(read):
+    model = pd.DataFrame({"station": ["Galle", "Kandi"], "date": "2000-02", "lead": 1, "x": 3})
+    text = "date,Galle,Kandy\n2000-01,1,2\n"
+    unused, unserved = listed(read(text, known_ahead=model), "notes")[:2]
+    assert unused.endswith("not used: Kandi.")
+    assert unserved.endswith("has nothing for: Kandy.")

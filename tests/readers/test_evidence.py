@@ -194,3 +194,31 @@ def test_every_numeric_column_stays_a_series(read):
     records = read(f"{header}\n1,2000-01,5,1,3,80,30,7,0,wet\n", rain_column="rain")
     found = {name: records[name].item() for name in series_of(records)}
     assert found == {"rain": 5, "precip": 1, "rain_days": 3, "humidity": 80, "tmax": 30, "xyz": 7}
+
+
+def test_a_sheet_that_says_nothing_is_not_what_its_neighbour_names(tmp_path):
+    table = {"date": ["2000-01"], "value": [5]}
+    book = workbook(tmp_path / "a.xlsx", **{"Lluvia": table, "Horas de sol": table})
+    records = ombros.read(book)
+    assert records["station"].values.tolist() == ["Lluvia"]
+    assert "'Horas de sol': nothing says" in listed(records, "notes")[0]
+    assert ombros.read(book, sheet=["1", "2"]).sizes["station"] == 2
+
+
+def test_nor_is_a_file_in_a_folder_of_quantities(tmp_path, read_all):
+    records = read_all({"galle_rain.csv": YEAR, "galle_sol.csv": YEAR})
+    assert records["station"].values.tolist() == ["galle_rain"]
+    assert ombros.read(list((tmp_path / "files").iterdir())).sizes["station"] == 2
+
+
+def test_a_silent_sheet_may_continue_the_same_stations(tmp_path):
+    first, second = ({"date": [f"{year}-01"], "A": [1], "B": [2]} for year in (2000, 2001))
+    book = workbook(tmp_path / "a.xlsx", **{"Rain": first, "Later": second})
+    assert ombros.read(book)["rain"].sum() == 6
+
+
+def test_of_columns_with_one_heading_the_suggested_position_is_the_rain(read):
+    text = "date,sunshine,rain,rain\n2000-01,150,7,8\n2000-02,160,9,8\n"
+    with pytest.raises(RecordError, match="--columns rain=3"):
+        read(text)
+    assert values(read(text, columns="rain=3")) == {"2000-01": 7, "2000-02": 9}

@@ -120,3 +120,12 @@ def test_names_that_look_alike_are_pointed_out(read):
     rows = "".join(f"{name},2000-01,1\n" for name in ("Galle", "Galle.", "A 1.5", "A 15"))
     (note,) = listed(read(f"station,date,rain\n{rows}"), "notes")
     assert note.startswith("'Galle' and 'Galle.'")
+
+
+def test_codes_under_an_unknown_heading_are_asked_about(read):
+    rows = [f"Mill,{'99A1' if m < 7 else '99X7'},2000-{m:02d},1\n" for m in range(1, 13)]
+    text = f"name,tunnus,date,rain\n{''.join(rows)}"
+    with pytest.raises(RecordError, match=r"--columns station=2.*--columns station=1"):
+        read(text)
+    assert names(read(text, columns="station=2")) == ["99A1", "99X7"]
+    assert names(read(text, columns="station=1")) == ["Mill"]

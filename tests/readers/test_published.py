@@ -168,7 +168,7 @@ def test_a_rate_that_netcdf_states_outside_its_units(attrs):
 
 def test_cpt_stations_keep_their_own_unit_and_may_hold_another_variable(read):
     text = DAILY_FILES["CPT, split by spaces"].replace("prcp", "prcp cpt:units=mm")
-    np.testing.assert_allclose(read(text, units="in")["rain"], [TOTALS])
+    np.testing.assert_allclose(read(text.replace("=mm", "=cm"))["rain"], [10 * TOTALS])
     np.testing.assert_allclose(read(text, variable="runoff", wide=True)["runoff"], [TOTALS])
 
 
@@ -234,3 +234,8 @@ def test_a_weekly_index_is_averaged(indices):
     weeks = pd.date_range("2003-01-01", "2003-12-31", freq="7D")
     found = indices(daily("date,x", "{:%Y-%m-%d},{}".format, pd.Series(weeks.day, weeks)))
     assert found["x"][0][-1] == np.mean([3, 10, 17, 24, 31])
+
+
+def test_days_may_be_headed_date_and_followed_by_any_summary(read):
+    text = grid_of_days(1).replace("Day,", "Date,") + "NBJ" + ",9" * 12
+    assert read(text, "2001 Obs.csv")["rain"].sum() == 365

@@ -187,3 +187,15 @@ def test_years_beyond_the_reach_of_nanoseconds(read):
     assert values(read("date,rain\n1677-01,1\n1677-02,2\n")) == {"1677-01": 1, "1677-02": 2}
     with pytest.raises(RecordError, match=r"line 3.*not in a year from 1650 to 2300"):
         read("date,rain\n1991-01,1\n2391-02,2\n")
+
+
+def test_monthly_totals_may_be_dated_on_varying_days(read):
+    rows = [
+        f"{s},2001-{m:02d}-{m * step % 27 + 1:02d},{m}\n"
+        for s, step in (("A", 5), ("B", 7))
+        for m in range(1, 13)
+    ]
+    records = read(f"station,date,rain\n{''.join(rows)}")
+    assert records["rain"].values.tolist() == [[*range(1, 13)]] * 2
+    with pytest.raises(RecordError, match="No month has a value"):  # Each year's wettest day.
+        read("date,rain\n" + "".join(f"{2000 + n}-0{n}-1{n},80\n" for n in range(1, 9)))

@@ -16,8 +16,8 @@ from ombros.readers.given_unit import settle_units
 from ombros.readers.merge import Merger
 from ombros.readers.options import ReadOptions
 from ombros.readers.readings import Contents, Readings
-from ombros.readers.seasons.tables import as_seasons
 from ombros.readers.tables.other_series import variable_name
+from ombros.readers.tables.seasons import as_seasons
 from ombros.records import dataset
 from ombros.targets import Season
 from ombros.variables import Variable
@@ -25,15 +25,14 @@ from ombros.variables import Variable
 _Series = dict[str, tuple[np.ndarray, str]]
 
 
-def assemble(contents: list[Contents], options: ReadOptions, notes: list[str]) -> xr.Dataset:
-    """Records from the contents of any files, sheets and objects.
+def assemble(contents: list[Contents], options: ReadOptions) -> tuple[xr.Dataset, list[str]]:
+    """The series in the contents of any files, sheets and objects, and notes on them.
 
     The stations and the months are those of the rain and of the series to forecast.
     """
-    settle_lone_dates(contents)
-    as_seasons(contents, options, notes)
+    _settle_lone_dates(contents)
+    notes = as_seasons(contents, options) + settle_units(contents, options)
     season = _shared_season(contents)
-    notes += settle_units(contents, options)
     contents, changes = identity.settled(contents)
     notes += changes
     attrs = _shared_grid(contents)
@@ -62,14 +61,11 @@ def assemble(contents: list[Contents], options: ReadOptions, notes: list[str]) -
     _add_mean_temperature(series)
     notes += () if season else _lacking_months(axis, leading)
     notes += () if attrs else identity.look_alikes(names)
-    places = _places(contents)
-    records = dataset.build(names, axis, series, places, flags).assign_attrs(attrs)
-    for content in contents:
-        records = records if content.carried is None else _carrying(records, content.carried)
-    return records.assign_attrs(ombros_season=str(season)) if season else records
+    records = dataset.build(names, axis, series, _places(contents), flags).assign_attrs(attrs)
+    return records.assign_attrs(ombros_season=str(season)) if season else records, notes
 
 
-def settle_lone_dates(contents: list[Contents]) -> None:
+def _settle_lone_dates(contents: list[Contents]) -> None:
     """A file of one date holds a day, not a month, if the files beside it hold days."""
     parts = [part for content in contents for part in content.readings]
     lone = [part for part in parts if part.timing.lone_day]
@@ -114,7 +110,7 @@ def _cleaners(contents: list[Contents], options: ReadOptions) -> dict[str, list[
     by_name = defaultdict(list)
     for content in contents:
         for part in content.readings:
-            by_name[part.variable].append((part, content.carried is None))
+            by_name[part.variable].append((part, not content.is_checked))
     found = {}
     for name in sorted(by_name, key=lambda name: (name != "rain", name)):
         is_essential = name in essential
@@ -178,12 +174,3 @@ def _lacking_months(axis: np.ndarray, cleaners: list[Cleaner]) -> Iterator[str]:
             "a continuous monthly series, and totals of whole years cannot be used."
             f"{advice if len(held) == 1 else ''}"
         )
-
-
-def _carrying(records: xr.Dataset, earlier: xr.Dataset) -> xr.Dataset:
-    """The records with all else that earlier ones held, such as their notes and outline."""
-    rest = earlier.drop_vars(
-        [name for name in records.variables if name not in records.dims], errors="ignore"
-    )
-    rest = rest.reindex({dim: records[dim] for dim in dataset.DIMS if dim in rest.dims}, copy=False)
-    return records.assign_coords(rest.coords).assign(rest.data_vars).assign_attrs(earlier.attrs)

@@ -14,7 +14,7 @@ from ombros.readers import limits
 from ombros.readers.polygons import Layer, read_layer
 from ombros.readers.rainfall import credit
 from ombros.readers.tables.table import station_name
-from ombros.records.records import Credit, Records
+from ombros.records.records import Records
 
 MOST_REGIONS = 10_000
 _NAMING = re.compile(r"name|nombre|nama|naam|(\b|_)(nome?|nm)(\b|_)|نام", re.IGNORECASE)
@@ -30,7 +30,7 @@ def with_boundary(
             f"The {len(layer.shapes)} polygons of {path.name} are merged into one catchment. "
             "To forecast each of them, give the file as --regions."
         )
-    sources = [Credit(**credit(file, "outline")) for file in layer.files]
+    sources = [credit(file, "outline") for file in layer.files]
     return replace(records, boundary=shapely.union_all(layer.shapes)).noting(notes, sources)
 
 
@@ -55,7 +55,7 @@ def with_regions(
         )
     regions = {name: shapely.union_all(shapes[name]) for name in sorted(shapes)}
     taken = f"named by '{field}'" if field else ""
-    sources = [Credit(**credit(file, "regions", taken=taken)) for file in layer.files]
+    sources = [credit(file, "regions", taken=taken) for file in layer.files]
     return replace(records, regions=regions).noting(notes, sources)
 
 

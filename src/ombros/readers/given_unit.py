@@ -9,7 +9,7 @@ from ombros.readers.tables.other_series import variable_name
 
 def settle_units(contents: list[Contents], options: ReadOptions) -> list[str]:
     """Give ``--units`` to what lacks a unit, and put each file's units into words."""
-    fresh = [content for content in contents if content.carried is None]
+    fresh = [content for content in contents if not content.is_checked]
     parts = [part for content in fresh for part in content.readings]
     wanted = variable_name(options.variable)
     notes = _applied(options.units, parts, wanted) if options.units and parts else []

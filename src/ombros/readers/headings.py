@@ -206,7 +206,7 @@ def names(text: str, variable: str) -> bool:
     [True, True, False, False]
     """
     words, quantity = fold(variable), role(quantity_in(text) or text)
-    if statistic_in(text) and not statistic_in(words) and role(text) != variable:
+    if statistic_in(text) and not statistic_in(words) and variable not in ("tmax", "tmin"):
         return False
     general = _GENERAL_NAMES.get(quantity)
     is_general = general is not None and bool(general.fullmatch(words))

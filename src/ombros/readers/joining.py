@@ -13,9 +13,9 @@ import xarray as xr
 from ombros.readers import adopting, repeating
 from ombros.readers.assembly import assemble
 from ombros.readers.options import ReadOptions
-from ombros.readers.rainfall import Rainfall, credit, read_rainfall
+from ombros.readers.rainfall import credit, read_rainfall
 from ombros.readers.readings import Contents, Readings
-from ombros.readers.source import Source
+from ombros.readers.source import sources
 from ombros.readers.timing import Timing
 from ombros.records import attributes, dataset, edge
 from ombros.records.records import Credit, Records
@@ -27,32 +27,25 @@ def read_series(
     options: ReadOptions, objects: Sequence[Any], side_files: Collection[Path]
 ) -> Records:
     """``options.files`` and the objects, as one network. A folder's ``side_files`` are skipped."""
-    earlier: list[Records] = []
-    fresh, saved_files = [], []
-    for item in objects:
-        if adopting.is_records(item):
-            earlier.append(adopting.adopted(item, options))
-        else:
-            fresh.append(item)
-
-    def claim(source: Source) -> bool:
+    side = {path.resolve() for path in side_files}
+    earlier = [adopting.adopted(item, options) for item in objects if adopting.is_records(item)]
+    fresh, saved_files = [item for item in objects if not adopting.is_records(item)], []
+    for source in sources(options.files, options.encoding):
+        if not source.named and Path(source.label).resolve() in side:
+            continue
         if (saved := adopting.saved_records(source)) is None:
-            return False
-        earlier.append(adopting.adopted(saved, options))
-        saved_files.append(credit(source, "ombros records"))
-        return True
-
-    read = Rainfall()
-    if fresh or options.files or not earlier:
-        read = read_rainfall(options, fresh, side_files=side_files, claim=claim)
+            fresh.append(source)
+        else:
+            earlier.append(adopting.adopted(saved, options))
+            saved_files.append(credit(source, "ombros records"))
     parts = [records.series.assign_attrs(attributes.layout(records)) for records in earlier]
-    if read.records is not None:
-        parts.append(read.records)
+    series, notes, credits = read_rainfall(fresh, options, may_lack=bool(earlier))
+    if series is not None:
+        parts.append(series)
     joined = edge.from_dataset(_combined(parts))
     for records in earlier:
         joined = _with_all_else(joined, records)
-    sources = [Credit(**entry) for entry in read.sources + saved_files]
-    return joined.noting(read.notes, _credits(sources, objects))
+    return joined.noting(notes, _credits(credits + saved_files, objects))
 
 
 def _combined(parts: list[xr.Dataset]) -> xr.Dataset:
@@ -60,7 +53,7 @@ def _combined(parts: list[xr.Dataset]) -> xr.Dataset:
     if len(parts) == 1:
         return parts[0]
     contents = [_contents(part, f"input {number}") for number, part in enumerate(parts, 1)]
-    return assemble(contents, ReadOptions(), [])
+    return assemble(contents, ReadOptions())[0]
 
 
 def _contents(series: xr.Dataset, label: str) -> Contents:
@@ -83,7 +76,7 @@ def _contents(series: xr.Dataset, label: str) -> Contents:
     roles = [role for role in (*dataset.PLACE_ROLES, "row", "column") if role in series.coords]
     places = pd.DataFrame({role: series[role].values for role in roles}, pd.Index(names, object))
     grid = {name: value for name, value in series.attrs.items() if name in _GRID_ATTRIBUTES}
-    return Contents("ombros records", "", readings, places, attrs=grid, carried=series)
+    return Contents("ombros records", "", readings, places, attrs=grid, is_checked=True)
 
 
 def _at_steps(values: np.ndarray, steps: np.ndarray | slice) -> np.ndarray:
@@ -113,10 +106,10 @@ def _with_all_else(joined: Records, earlier: Records) -> Records:
     )
 
 
-def _credits(sources: list[Credit], objects: Sequence[Any]) -> list[Credit]:
+def _credits(read: list[Credit], objects: Sequence[Any]) -> list[Credit]:
     """The files, and then the objects. A reader says how it read an object, but has no hash."""
-    credits = [source for source in sources if source.sha256]
-    unhashed = [source for source in sources if not source.sha256]
+    credits = [source for source in read if source.sha256]
+    unhashed = [source for source in read if not source.sha256]
     for item in objects:
         read_as = next((source for source in unhashed if source.file == type(item).__name__), None)
         if read_as:

@@ -18,10 +18,10 @@ from ombros.readers.predictors import attaching, fitness, gathering
 from ombros.readers.predictors.gathering import Inputs
 from ombros.readers.rainfall import credit
 from ombros.readers.repeating import Earlier
-from ombros.readers.seasons.tables import not_held
 from ombros.readers.source import sources
 from ombros.readers.tables import places
 from ombros.readers.tables.header import with_header
+from ombros.readers.tables.seasons import not_held
 from ombros.readers.tables.sheets import frame_table, sheets
 from ombros.records import edge
 from ombros.records.records import Credit, Records
@@ -139,7 +139,7 @@ def _placed(records: Records, settings: Settings, objects: Objects) -> Records:
     for source in sources([settings.locations] if settings.locations else [], settings.encoding):
         what = "lat and lon columns"
         tables += [with_header(raw, places.is_header, what) for raw in sheets(source)]
-        records = records.noting(sources=[Credit(**credit(source, "locations"))])
+        records = records.noting(sources=[credit(source, "locations")])
     for table in tables:
         records = selection.located(records, places.with_degrees_named(table), settings.decimal)
     return records

@@ -7,7 +7,6 @@ from typing import Any, Protocol, Self
 
 import numpy as np
 import pandas as pd
-import xarray as xr
 
 from ombros.readers.timing import Timing
 from ombros.readers.units import Unit
@@ -95,8 +94,8 @@ class Contents:
         Whether the file names its stations, as opposed to lending its own name to one.
     attrs
         What the records must carry, such as the axes of a grid.
-    carried
-        Records that `read` made before, whose notes and outline are kept.
+    is_checked
+        Whether these are records that were read before.
     is_stated
         Whether a format, an option, a heading or a label says what the values are.
     matched
@@ -112,7 +111,7 @@ class Contents:
     codes: dict[str, str] = field(default_factory=dict)
     named: bool = True
     attrs: dict[str, Any] = field(default_factory=dict)
-    carried: xr.Dataset | None = None
+    is_checked: bool = False
     is_stated: bool = True
     matched: frozenset[float | str] = frozenset()
 

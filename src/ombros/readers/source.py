@@ -23,7 +23,7 @@ _ZIP, _GZIP = b"PK\x03\x04", b"\x1f\x8b"
 _DAMAGED = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
 # A table has too few words to tell one code page from another, so only the commonest is offered.
 _ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252".split()
-OTHER_ENCODINGS = (
+_OTHER_ENCODINGS = (
     "--encoding cp1256 for Persian or Arabic, cp1251 for Russian, cp1250 for Central Europe, gbk "
     "for Chinese, cp932 for Japanese"
 )
@@ -115,10 +115,18 @@ class Source:
             line = self.data.count(b"\n", 0, error.start) + 1
             raise RecordError(
                 f'{self.label}, line {line} is not {encoding}. Save the file as "CSV UTF-8", or '
-                f"name its encoding: {OTHER_ENCODINGS}."
+                f"name its encoding: {_OTHER_ENCODINGS}."
             ) from None
         self.decoded_as = "" if codec.startswith("utf-8") or self.data.isascii() else encoding
         return text
+
+    @property
+    def notes(self) -> list[str]:
+        """On text that was not Unicode. A table has too few words to show its code page."""
+        if self.encoding or "1252" not in self.decoded_as:
+            return []
+        advice = f"If its words look wrong, give {_OTHER_ENCODINGS}."
+        return [f"{self.label} was read as Western European text. {advice}"]
 
     @cached_property
     def head(self) -> list[str]:

@@ -156,7 +156,7 @@ def are_alike(one: str, other: str) -> bool:
         return depth.same_as(other_depth)
     spellings = []
     for text in (one, other):
-        plain = re.sub(r"[\W_]|(?<=s)(ec|-1)$", "", unicodedata.normalize("NFKC", text).lower())
+        plain = re.sub(r"(?<=s)(ec|-1)$|[\W_]", "", unicodedata.normalize("NFKC", text).lower())
         spellings.append(temperature_scale(text) or _SYNONYMS.get(plain, plain))
     return spellings[0] == spellings[1]
 

@@ -62,7 +62,8 @@ def test_other_columns_are_listed_and_inputs_must_be_among_them():
     table = with_temperature(RAIN).assign(humidity=50.0, kennet_flow=RAIN["rain"] / 9)
     lines = wording.reading_lines(from_dataset(ombros.read(table)), Variable.named("kennet_flow"))
     assert lines[1:] == [
-        "'kennet_flow' is a rate: not below zero unless it has been before, and averaged over months. "
+        "'kennet_flow' is a rate: not below zero unless it has been before, and averaged "
+        "over months. "
         "--variable-kind changes that",
         "Other columns that the forecast learns from: rain, temp",
         "Other columns, used only if --inputs names them: humidity",

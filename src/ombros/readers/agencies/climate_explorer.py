@@ -16,6 +16,10 @@ from ombros.readers.tables.table import NotATableError, Table
 
 _QUANTITY = re.compile(r"^# *(\S+) +\[([^\]]*)\]", re.MULTILINE)
 _DESCRIBED = re.compile(r"^# *(\w+) [^\[\n]*\[([^\]]*)\]", re.MULTILINE)
+_PLACE = re.compile(
+    r"(?s)(?=.*# *latitude *:: *(?P<lat>-?[\d.]+)).*# *longitude *:: *(?P<lon>-?[\d.]+)"
+)
+_COORDINATES = re.compile(r"coordinates: *(?P<lat>-?[\d.]+)N, *(?P<lon>-?[\d.]+)E")
 _TRACE = re.compile(r"-888\.80*\b")
 _ROW = re.compile(r"\s*\d{4}(\.\d+|\d{4})?(\s+([-+.\dEe]+|trace))+\s*")
 BARE_HEADERS = {
@@ -44,13 +48,14 @@ def table(source: Source) -> Table:
         if "." in cells[0]:
             cells[0] = months.label(math.floor(float(cells[0]) * 12 + 0.05))
     quantity = _QUANTITY.search(source.text)
-    return Table.of(
-        source.label, quantity[1] if quantity else source.stem, BARE_HEADERS[width], rows
-    )
+    name = quantity[1] if quantity else source.stem
+    comments = "\n".join(line for line in source.head if line.startswith("#"))
+    return replace(Table.of(source.label, name, BARE_HEADERS[width], rows), title=comments)
 
 
 def read(source: Source, options: ReadOptions) -> Contents:
-    comments = "\n".join(line for line in source.head if line.startswith("#"))
+    rows = table(source.rewritten(_TRACE.sub("trace", source.text)))
+    comments = rows.title
     described = (found for found in _DESCRIBED.finditer(comments) if units.is_unit(found[2]))
     quantity = _QUANTITY.search(comments) or next(described, None)
     line = comments[quantity.start() :].partition("\n")[0] if quantity else comments
@@ -58,17 +63,10 @@ def read(source: Source, options: ReadOptions) -> Contents:
     if other and (wanted == "rain" or not headings.names(line, wanted)):
         raise NotATableError(f"{source.label} holds {other}, by its comments, and not {wanted}.")
     name = re.search(r"station_name *:: *(.+)", comments)
-    rows = table(source.rewritten(_TRACE.sub("trace", source.text)))
-    rows = replace(rows, name=name[1].strip() if name else source.stem, title=comments)
+    rows = replace(rows, name=name[1].strip() if name else source.stem)
     unit, holds = quantity[2] if quantity else None, wanted if other else "rain"
     contents = read_table(rows, options, format="KNMI Climate Explorer", unit=unit, holds=holds)
     contents.named, contents.taken = bool(name), f"series '{quantity[1]}'" if quantity else ""
-    lat, lon = (
-        re.search(rf"# *{axis} *:: *(-?[\d.]+)", comments) for axis in ("latitude", "longitude")
-    )
-    place = re.search(r"coordinates: *(-?[\d.]+)N, *(-?[\d.]+)E", comments)
-    if lat and lon:
-        contents.place(float(lat[1]), float(lon[1]))
-    elif place:
-        contents.place(float(place[1]), float(place[2]))
+    if place := _PLACE.match(comments) or _COORDINATES.search(comments):
+        contents.place(float(place["lat"]), float(place["lon"]))
     return contents

@@ -37,6 +37,8 @@ def read(source: Source, options: ReadOptions) -> Contents:
     columns = [column for column in table.columns if column.name.upper() in _COLUMNS]
     if not columns:
         raise NotATableError(f"{source.label} has no discharge. It has: {table.headings}.")
+    has_commas = any("," in text for column in columns for text in column.distinct)
+    options = replace(options, decimal=options.decimal or ("comma" if has_commas else "point"))
     table = table.with_roles({"YYYY-MM-DD": "date", columns[0].name.upper(): "value"})
     contents = read_table(table, options, format="GRDC", unit="m3/s", holds=wanted)
     if len(columns) > 1:
@@ -49,7 +51,7 @@ def read(source: Source, options: ReadOptions) -> Contents:
 def _best(table: Table, options: ReadOptions, *, is_monthly: bool) -> np.ndarray:
     """A month as its provider gave it, and a day as the GRDC corrected it. The other fills gaps."""
     original, calculated, flag = (
-        numbers.without_codes(numbers.strict(table[name], ";", options.decimal or "point"), [-999])
+        numbers.without_codes(numbers.strict(table[name], ";", options.decimal), [-999])
         for name in ("Original", "Calculated", "Flag")
     )
     if is_monthly:

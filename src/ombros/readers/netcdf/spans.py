@@ -9,7 +9,7 @@ from ombros.errors import RecordError
 from ombros.readers import timing
 from ombros.readers.netcdf import dates
 from ombros.readers.netcdf.steps import Steps
-from ombros.readers.seasons.tables import not_held
+from ombros.readers.tables.seasons import not_held
 from ombros.readers.timing import DAY_MINUTES, Timing
 from ombros.targets import Season
 

@@ -13,7 +13,7 @@ from ombros.readers.options import ReadOptions
 from ombros.readers.predictors import tables
 from ombros.readers.tables import dates, numbers, places
 from ombros.readers.tables.station_column import named_column
-from ombros.readers.tables.table import Column, Table, fold
+from ombros.readers.tables.table import Column, Table, fold, listed
 from ombros.readers.tables.timeline import Timeline, timeline
 from ombros.records.predictors import LEADS, KnownAhead
 from ombros.records.records import Records
@@ -74,30 +74,30 @@ def states_lead(table: Table) -> bool:
 
 
 def read_ahead(
-    table: Table, stations: list[str], options: ReadOptions, notes: list[str], *, is_scenario: bool
-) -> list[Ahead]:
-    """Each series of ``[station,]date[,lead][,member],values``.
+    table: Table, stations: list[str], options: ReadOptions, *, is_scenario: bool
+) -> tuple[list[Ahead], list[str]]:
+    """Each series of ``[station,]date[,lead][,member],values``, and notes on them.
 
     The date is the month that is forecast. A column of start dates may stand for the lead or,
     beside a lead, for the date.
     """
-    rows, keys = _dated(table, options, notes)
+    rows, keys = _dated(_with_roles(table), options)
     lead_assumed = "lead" not in keys and not is_scenario
     keys["lead"] = keys.get("lead", _EVERY_LEAD if is_scenario else 1)
-    keys["station"] = _stations(rows.table, stations)
-    member = _column(rows.table, f"{_MEMBER}|number" if states_lead(table) else _MEMBER)
+    keys["station"], notes = _stations(rows.table, stations)
+    member = headings.first(rows.table, "member")
     keys["member"] = 0 if member is None else member.codes
-    columns = tables.numeric_columns(rows, member)
+    columns = tables.numeric_columns(rows)
     series: dict[str, list[pd.Series]] = {}
     for column in columns:
-        values = tables.column_values(column, table, options, notes)
+        values, gaps = tables.column_values(column, table, options)
         frame = keys.assign(value=values, line=column.lines)
         is_member = len(columns) > 1 and re.fullmatch(_ONE_MEMBER, fold(column.name))
         name = table.name if is_member else tables.short_name(column, table)
         series.setdefault(name, []).append(tables.monthly(frame, rows, list(keys)))
-    return [
-        Ahead(name, table.name, _mean(members), lead_assumed) for name, members in series.items()
-    ]
+        notes += gaps
+    found = [Ahead(name, table.name, _mean(parts), lead_assumed) for name, parts in series.items()]
+    return found, rows.notes + notes
 
 
 def _mean(members: list[pd.Series]) -> pd.DataFrame:
@@ -109,65 +109,68 @@ def _column(table: Table, pattern: str) -> Column | None:
     return next((c for c in table.columns if re.fullmatch(pattern, fold(c.name))), None)
 
 
-def _stations(table: Table, names: list[str]) -> np.ndarray | int:
-    """Each row's place among the stations. It is NaN for one that the records lack."""
+def _with_roles(table: Table) -> Table:
+    member = _column(table, f"{_MEMBER}|number" if states_lead(table) else _MEMBER)
+    if (start := _column(table, _START)) and dates.holds_dates(start):
+        table = table.changed(start, replace(start, given="start"))
+    if lead := _column(table, _LEAD):  # A "forecast month" may be the target.
+        table = table.changed(
+            lead, replace(lead, given="date" if dates.holds_dates(lead) else "lead")
+        )
+    return table.changed(member, replace(member, given="member")) if member else table
+
+
+def _stations(table: Table, names: list[str]) -> tuple[np.ndarray | int, list[str]]:
+    """Each row's place among the stations, which is NaN for one that the records lack."""
     if (named := named_column(table)) is None:
         if any(len(column.distinct) > 1 for column in headings.having(table, "lat", "lon")):
             raise RecordError(
                 f"{table.label} has several places but no station column. Name the stations, or "
                 "give the grid as NetCDF."
             )
-        return _EVERY_STATION
+        return _EVERY_STATION, []
+    named = named.filled_down()
     station = places.match_stations(named, names)
     if (station < 0).all():
         raise RecordError(f"{table.label} names none of the stations, such as '{names[0]}'.")
-    return pd.array(np.where(station < 0, np.nan, station), "Int64")
+    served = set(np.unique(station))
+    unmatched = {
+        "names stations that the records lack, which are not used": named.take(
+            station < 0
+        ).distinct,
+        "has nothing for": [name for row, name in enumerate(names) if row not in served],
+    }
+    notes = [
+        f"{table.label} {what}: {listed(found)}." for what, found in unmatched.items() if found
+    ]
+    return pd.array(np.where(station < 0, np.nan, station), "Int64"), notes
 
 
-def _dated(table: Table, options: ReadOptions, notes: list[str]) -> tuple[Timeline, pd.DataFrame]:
+def _dated(table: Table, options: ReadOptions) -> tuple[Timeline, pd.DataFrame]:
     """The rows, with the ``month`` that each forecasts and, if the table tells, its ``lead``."""
-    start, lead = _column(table, _START), _column(table, _LEAD)
-    if start is not None and not dates.holds_dates(start):
-        start = None
-    if lead is not None and dates.holds_dates(lead):  # A "forecast month" may be the target.
-        table, lead = _renamed(table, {"date": lead}), None
-    others = [column for column in table.columns if column is not start]
-    has_target = any(headings.role(column.name) in ("date", "year") for column in others)
-    if start is not None and lead is None and not has_target:
-        raise RecordError(f"{table.label} has start dates, but neither a lead nor a date column.")
-    table = _renamed(table, {"origin": start, "lead": lead})
-    if start is not None and not has_target:
-        table = replace(table, columns=(replace(start, name="date"), *table.columns))
-    rows = timeline(table, options)
-    notes += rows.notes
-    began, counted = rows.table.get("origin"), rows.table.get("lead")
-    keys = pd.DataFrame({"month": rows.month})
-    if start is not None and began is not None:
-        year, month, day = dates.parse(began, options.date_order)
-        began.refuse((year == dates.UNREAD) | (month == dates.UNREAD), "is not a date.")
-        own = year * 12 + month - 1
-        origin = own if fold(start.name) == "origin" else own - (day <= 1)
-        if not has_target and counted is not None:
-            leads = _leads(counted, lowest=0)
-            # The trade counts from 0, the start's own month, and Copernicus from 1.
-            keys["month"] = (
-                own + leads if leads.min() == 0 and (own != origin).any() else origin + leads
+    start, has_target = headings.first(table, "start"), headings.first(table, "date", "year")
+    if start and not has_target:
+        if headings.first(table, "lead") is None:
+            raise RecordError(
+                f"{table.label} has start dates, but neither a lead nor a date column."
             )
-            rows = replace(rows, day=None)
-        keys["lead"], keys["start"] = keys["month"] - origin, began.codes
-        keys["lead"] = keys["lead"].astype("Int64").where(keys["lead"] >= 1)
-        rest = tuple(column for column in rows.table.columns if column is not began)
-        rows = replace(rows, table=replace(rows.table, columns=rest))
-    elif counted is not None:
-        keys["lead"] = _leads(counted, lowest=1)
-    return rows, keys
-
-
-def _renamed(table: Table, columns: dict[str, Column | None]) -> Table:
-    names = {id(column): name for name, column in columns.items()}
-    return replace(
-        table, columns=tuple(replace(c, name=names.get(id(c), c.name)) for c in table.columns)
-    )
+        table = replace(table, columns=(replace(start, given="date"), *table.columns))
+    rows = timeline(table, options)
+    start, lead = headings.first(rows.table, "start"), headings.first(rows.table, "lead")
+    keys = pd.DataFrame({"month": rows.month})
+    if start is None:
+        return rows, keys if lead is None else keys.assign(lead=_leads(lead, lowest=1))
+    year, month, day = dates.parse(start, options.date_order)[:3]
+    start.refuse((year == dates.UNREAD) | (month == dates.UNREAD), "is not a date.")
+    started = year * 12 + month - 1
+    origin = started if fold(start.name) == "origin" else np.where(day <= 1, started - 1, started)
+    if not has_target and lead is not None:
+        leads = _leads(lead, lowest=0)
+        # The trade counts from 0, the start's own month, and Copernicus from 1.
+        is_from_zero = leads.min() == 0 and (started != origin).any()
+        keys["month"], rows = leads + (started if is_from_zero else origin), replace(rows, day=None)
+    ahead = (keys["month"] - origin).astype("Int64")
+    return rows, keys.assign(lead=ahead.where(ahead >= 1), start=start.codes)
 
 
 def _leads(column: Column, *, lowest: int) -> np.ndarray:

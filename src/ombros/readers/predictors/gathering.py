@@ -137,9 +137,7 @@ class _Reader:
                     skipped.append(error)
                     continue
             files += 1
-            self.found.sources.append(
-                Credit(**credit(source, option.replace("_", " "), taken=taken))
-            )
+            self.found.sources.append(credit(source, option.replace("_", " "), taken=taken))
         if not files and skipped:
             raise skipped[0]
         self.found.notes += [f"Skipped {error}" for error in skipped]
@@ -157,15 +155,17 @@ class _Reader:
 
     def _read_table(self, table: Table, option: str, path: Path | None = None) -> None:
         if option == "predictors":
-            self.found.indices += tables.read_indices(table, self.options, self.found.notes)
+            series, notes = tables.read_indices(table, self.options)
+            self.found.indices += series
+            self.found.notes += notes
             return
         is_scenario = option == "scenario"
         if path and self.leadless_is_scenario and not is_scenario and not ahead.states_lead(table):
             is_scenario = True
             self.found.scenarios.append(path)
-        self.found.tables += ahead.read_ahead(
-            table, self.stations, self.options, self.found.notes, is_scenario=is_scenario
-        )
+        read, notes = ahead.read_ahead(table, self.stations, self.options, is_scenario=is_scenario)
+        self.found.tables += read
+        self.found.notes += notes
 
     def _stacks(self, found: list[Quantity], label: str, option: str) -> list[Stack]:
         if option == "scenario":
@@ -210,9 +210,8 @@ class _Reader:
             return
         series = fields.field_of(name, stack)
         values = series.values[:, 0].astype(str).astype(float)  # 0.1, not 0.10000000149.
-        for code in tables.gap_codes(values):
-            self.found.notes.append(tables.gap_note(f"{stack.label}, '{name}'", values, code))
-            values = np.where(values == code, np.nan, values)
+        values, notes = tables.without_outliers(values, lambda _: f"{stack.label}, '{name}'")
+        self.found.notes += notes
         index = Index(name, pd.Series(values, series.months).dropna())
         # A mean of several months, or one month a year, already lies under its last month.
         if (stack.steps["last"] == stack.steps["first"]).all() and len(set(series.months % 12)) > 1:

@@ -2,8 +2,7 @@
 
 import re
 from dataclasses import replace
-
-import numpy as np
+from itertools import pairwise
 
 from ombros import months
 from ombros.errors import RecordError
@@ -12,31 +11,37 @@ from ombros.readers.agencies import climate_explorer
 from ombros.readers.source import Source
 from ombros.readers.tables import header
 from ombros.readers.tables.sheets import sheets
-from ombros.readers.tables.table import Distinct, NotATableError, Table, is_number
+from ombros.readers.tables.table import NotATableError, Table, is_number
 
 _INITIALS = "DJFMAMJJASONDJ"
-_CENTRE = {_INITIALS[month : month + 3]: str(month + 1) for month in range(12)}
+# The month under which each running season, such as DJF, and each pair, such as DECJAN, is filed.
+_MIDDLE = {_INITIALS[month : month + 3]: name for month, name in enumerate(months.NAMES)}
 _SECOND = {
-    f"{months.NAMES[month - 1][:3]}{months.NAMES[month][:3]}".upper(): str(month + 1)
-    for month in range(12)
+    f"{months.NAMES[month - 1][:3]}{name[:3]}".upper(): name
+    for month, name in enumerate(months.NAMES)
 }
 _RUNNING = "3-month running mean"
 _STANDARDISED = re.compile(r"(?m)^ *STANDARDIZED +DATA *$")
-_BARE = {2: ["date", "value"], 3: ["year", "month", "value"], 13: ["year", *months.NAMES]}
 
 
-def psl(source: Source) -> Table | None:
+def index_tables(source: Source) -> list[Table]:
+    """The tables of a file of indices, under their headers."""
+    if not source.is_workbook:
+        if climate_explorer.recognise(source):
+            return [climate_explorer.table(source)]
+        if re.fullmatch(r"\s*\d{4}\s+\d{4}\s*", source.head[0]):
+            return [_psl(source)]
+        # The CPC stacks several forms of one index in a file, the standardised one last.
+        if (last := _STANDARDISED.search(source.text)) is not None:
+            above = "\n" * source.text.count("\n", 0, last.start())
+            source = source.rewritten(above + source.text[last.start() :])
+    return [_named_apart(_by_month(_oni(_headed(raw)))) for raw in sheets(source)]
+
+
+def _psl(source: Source) -> Table:
     """First and last year, a row per year, the missing value, then free text."""
-    years = source.head[0].split()
-    if len(years) != 2 or not all(year.isdecimal() and len(year) == 4 for year in years):
-        return None
-    lines = [(number, line.split()) for number, line in enumerate(source.text.split("\n"), 1)]
-    lines = [(number, cells) for number, cells in lines if cells][1:]
-    rows = [
-        (number, cells)
-        for number, cells in lines
-        if len(cells) == 13 and all(map(is_number, cells))
-    ]
+    (_, years), *lines = [(number, line.split()) for number, line in source.lines()]
+    rows = [(n, cells) for n, cells in lines if len(cells) == 13 and all(map(is_number, cells))]
     footer = [" ".join(cells) for _, cells in lines[len(rows) :]]
     if len(rows) != int(years[1]) - int(years[0]) + 1 or not footer or not is_number(footer[0]):
         raise RecordError(
@@ -47,79 +52,47 @@ def psl(source: Source) -> Table | None:
     return replace(table, title=f"missing value {' '.join(footer)}")
 
 
-def oni(source: Source) -> Table | None:
-    """Three-month means, each filed under its middle month."""
-    names = source.head[0].split()
-    if names[:2] != ["SEAS", "YR"] or names[-1] != "ANOM":
-        return None
-    rows = []
-    for number, line in enumerate(source.text.split("\n"), 1):
-        if (cells := line.split()) and cells != names:
-            if len(cells) != len(names) or cells[0] not in _CENTRE:
-                raise RecordError(f"{source.label}, line {number} is truncated or names no season.")
-            rows.append((number, [cells[1], _CENTRE[cells[0]], cells[-1]]))
-    name = "oni" if "TOTAL" in names else "roni"
-    return Table.of(source.label, name, ["year", "month", name], rows)
-
-
-def index_tables(source: Source) -> list[Table]:
-    """The tables of a file of indices, under their headers."""
-    if not source.is_workbook:
-        if climate_explorer.recognise(source):
-            comments = "\n".join(line for line in source.head if line.startswith("#"))
-            return [replace(climate_explorer.table(source), title=comments)]
-        if table := psl(source) or oni(source):
-            return [table]
-        # The CPC stacks several forms of one index in a file, the standardised one last.
-        if (last := _STANDARDISED.search(source.text)) is not None:
-            above = "\n" * source.text.count("\n", 0, last.start())
-            source = source.rewritten(above + source.text[last.start() :])
-    return [_named_apart(_by_month(_headed(raw))) for raw in sheets(source)]
-
-
 def _headed(raw: Table) -> Table:
     """Bare numbers, as the CPC and the BoM publish them, show their layout by their count."""
     body = raw.take(~raw.columns[0].blank)
-    names = _BARE.get(len(raw.columns))
+    names = climate_explorer.BARE_HEADERS.get(len(raw.columns))
     opening = body.row(0) if len(body) else [""]
-    if not (names and all(map(is_number, opening)) and re.fullmatch(r"\d{4}(\d\d)?", opening[0])):
-        try:
-            return header.with_header(raw)
-        except NotATableError as error:  # Its advice is about --columns, which is for rainfall.
-            cause = str(error).partition(" Say what")[0]
-            raise NotATableError(f"{cause} It needs a header such as year,month,soi.") from None
-    columns = (replace(c, name=name) for c, name in zip(body.columns, names, strict=True))
-    return replace(body, columns=tuple(columns))
+    is_bare = all(map(is_number, opening)) and re.fullmatch(r"\d{4}(\d\d)?", opening[0])
+    if names and is_bare and "day" not in names:
+        return body.named(names)
+    try:
+        return header.with_header(raw)
+    except NotATableError as error:  # Its advice is about --columns, which is for the records.
+        cause = str(error).partition(" Say what")[0]
+        raise NotATableError(f"{cause} It needs a header such as year,month,soi.") from None
+
+
+def _oni(table: Table) -> Table:
+    """The CPC's ONI gives the temperature beside its anomaly, and the RONI the anomaly alone."""
+    names = [column.name for column in table.columns]
+    if names[:2] != ["SEAS", "YR"] or names[-1] != "ANOM":
+        return table
+    index = "oni" if "TOTAL" in names else "roni"
+    return table.without(table.get("TOTAL")).named(["season", "year", index])
 
 
 def _by_month(table: Table) -> Table:
-    """Running seasons such as DJF under their middle months, and pairs under their second."""
-    names = [column.name.upper() for column in table.columns]
-    for labels, said in ((_CENTRE, _RUNNING), (_SECOND, "")):
-        if set(labels) <= set(names):
-            columns = [
-                replace(column, name=months.NAMES[int(labels[name]) - 1])
-                if name in labels
-                else column
-                for column, name in zip(table.columns, names, strict=True)
-            ]
-            return replace(table, columns=tuple(columns), title=f"{table.title}\n{said}")
-    for at, column in enumerate(table.columns):
-        if set(column.distinct) == set(_CENTRE) and headings.first(table, "month") is None:
-            cells = np.array([_CENTRE.get(text, "") for text in column.texts[:-1]], object)
-            month = replace(column, name="month", store=Distinct(cells))
-            columns = [*table.columns[:at], month, *table.columns[at + 1 :]]
-            return replace(table, columns=tuple(columns), title=f"{table.title}\n{_RUNNING}")
+    """Running seasons under their middle months, and pairs under their second."""
+    names, as_running = [c.name for c in table.columns], f"{table.title}\n{_RUNNING}"
+    for month_of, title in ((_MIDDLE, as_running), (_SECOND, table.title)):
+        if month_of.keys() <= set(map(str.upper, names)):
+            return replace(table.named(month_of.get(n.upper(), n) for n in names), title=title)
+    for column in table.columns if headings.first(table, "month") is None else ():
+        if column.distinct and set(column.distinct) <= _MIDDLE.keys():
+            month = replace(column.rewritten(lambda text: _MIDDLE.get(text, "")), name="month")
+            return replace(table.changed(column, month), title=as_running)
     return table
 
 
 def _named_apart(table: Table) -> Table:
     """A heading that repeats, as ANOM does beside each Niño region, takes its neighbour's too."""
     names = [column.name for column in table.columns]
-    columns = (
-        replace(c, name=f"{names[at - 1]} {c.name}")
-        if c.name and at and names.count(c.name) > 1
-        else c
-        for at, c in enumerate(table.columns)
+    return table.named(
+        f"{before} {name}".strip() if name and names.count(name) > 1 else name
+        for before, name in pairwise(["", *names])
     )
-    return replace(table, columns=tuple(columns))

@@ -1,6 +1,7 @@
 """The numeric columns of a dated table, as monthly series."""
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,6 @@ from ombros.readers import completeness, headings
 from ombros.readers.options import ReadOptions
 from ombros.readers.predictors import centred
 from ombros.readers.tables import numbers
-from ombros.readers.tables.header import is_number
 from ombros.readers.tables.station_column import named_column
 from ombros.readers.tables.table import Column, Table
 from ombros.readers.tables.timeline import Timeline, timeline
@@ -24,23 +24,23 @@ _FEWEST_OTHERS = 24
 _LONGEST_STEP = 10  # Days.
 
 
-def read_indices(table: Table, options: ReadOptions, notes: list[str]) -> list[Index]:
+def read_indices(table: Table, options: ReadOptions) -> tuple[list[Index], list[str]]:
     """Every numeric column of a table, or the one series of a table with a row per year."""
     rows = timeline(table, options)
-    notes += rows.notes
-    columns, found = numeric_columns(rows), []
+    columns, found, notes = numeric_columns(rows), [], list(rows.notes)
     if (named := named_column(rows.table)) is not None and len(named.distinct) > 1:
         raise RecordError(
             f"{table.label} has a series for each '{named.name}', but a predictor serves every "
             "station. Give each series a column of its own."
         )
     for column in columns:
-        values = column_values(column, table, options, notes)
+        values, gaps = column_values(column, table, options)
         frame = pd.DataFrame({"month": rows.month, "value": values, "line": column.lines})
         name = short_name(column, rows.table)
         text = column.name if len(columns) > 1 else "\n".join([name, column.name, table.title])
         found.append(index_of(name, monthly(frame, rows, ["month"]), text))
-    return found
+        notes += gaps
+    return found, notes
 
 
 def index_of(name: str, values: pd.Series, text: str) -> Index:
@@ -52,17 +52,14 @@ def index_of(name: str, values: pd.Series, text: str) -> Index:
     return Index(name, values, *centred.delay_of(text, unbroken.to_numpy(float)))
 
 
-def numeric_columns(rows: Timeline, member: Column | None = None) -> list[Column]:
+def numeric_columns(rows: Timeline) -> list[Column]:
     """The columns that hold values, as opposed to names, places, leads and members."""
     table = rows.table
-    labels = (*headings.NAME_ROLES, *headings.PLACE_ROLES, "lead")
+    labels = (*headings.NAME_ROLES, *headings.PLACE_ROLES, "lead", "start", "member")
     columns = [
         column
         for column in (table.columns[-1:] if rows.across else table.columns)
-        if column.name
-        and column is not member
-        and headings.role(column.name) not in labels
-        and any(map(is_number, column.distinct))
+        if column.name and headings.role_of(column) not in labels and column.has_numbers
     ]
     if not columns:
         beside = f" Beside the dates it has: {table.headings}." if table.headings else ""
@@ -77,59 +74,50 @@ def short_name(column: Column, table: Table) -> str:
 
 
 def column_values(
-    column: Column, table: Table, options: ReadOptions, notes: list[str]
-) -> np.ndarray:
+    column: Column, table: Table, options: ReadOptions
+) -> tuple[np.ndarray, list[str]]:
     """A column's numbers, without the gap codes that are stated or evident."""
     stated = [float(code) for code in _STATED_CODE.findall(f"{column.name} {table.title}")]
     values = numbers.strict(column, table.separator, options.decimal, options.missing)
     declared = numbers.is_code(values, (*stated, *numbers.numeric_codes(options.missing)))
-    values = np.where(declared | np.isinf(values), np.nan, values)
-    for code in gap_codes(values):
-        notes.append(gap_note(column.where(int((values == code).argmax())), values, code))
-        values = np.where(values == code, np.nan, values)
-    return values
+    return without_outliers(np.where(declared | np.isinf(values), np.nan, values), column.where)
 
 
-def gap_codes(values: np.ndarray) -> list[float]:
-    """The values that lie far outside all the rest of a series.
+def without_outliers(
+    values: np.ndarray, where: Callable[[int], str]
+) -> tuple[np.ndarray, list[str]]:
+    """A series with gaps for the values that lie far outside all the rest, and a note on each.
 
     Negative values are real here, and a Southern Oscillation Index may well be -9.9. So even a
     code's own digits need to stand clear of the series, and any other number far clearer.
 
-    >>> gap_codes(np.array([1.2, -0.4, 99.99, -9.99])), gap_codes(np.array([21.0, -14, -9.9]))
-    ([-9.99, 99.99], [])
+    >>> [without_outliers(np.array(v), str)[0] for v in ([1.2, -0.4, -9.99], [21.0, -14, -9.9])]
+    [array([ 1.2, -0.4,  nan]), array([ 21. , -14. ,  -9.9])]
     """
     distinct = np.unique(values[~np.isnan(values)])
-    ends = np.unique(np.r_[distinct[:5], distinct[-5:]])
-    suspects = [value for value in ends.tolist() if _looks_like_a_code(value)]
+    suspects = list(filter(_looks_like_a_code, np.unique(np.r_[distinct[:5], distinct[-5:]])))
     rest = distinct[~np.isin(distinct, suspects)]
     codes = [value for value in suspects if _outside(value, rest, _CODE_MARGIN)]
     if len(rest) > _FEWEST_OTHERS:
-        codes += [float(end) for end in rest[[0, -1]] if _outside(end, rest[1:-1], _STRAY_MARGIN)]
-    return codes
-
-
-def gap_note(where: str, values: np.ndarray, code: float) -> str:
-    count = np.count_nonzero(values == code)
-    return (
-        f"{where}: {code:g} lies far outside the rest of the series, so it counts as a gap"
-        f"{f' ({count} times)' if count > 1 else ''}."
-    )
+        codes += [end for end in rest[[0, -1]] if _outside(end, rest[1:-1], _STRAY_MARGIN)]
+    notes = []
+    for code in codes:
+        rows = np.flatnonzero(values == code)
+        times = f" ({len(rows)} times)" if len(rows) > 1 else ""
+        notes.append(
+            f"{where(int(rows[0]))}: {code:g} lies far outside the rest of the series, so it "
+            f"counts as a gap{times}."
+        )
+    return np.where(np.isin(values, codes), np.nan, values), notes
 
 
 def _looks_like_a_code(value: float) -> bool:
-    digits = f"{value:.7g}".replace(".", "")
-    return (
-        abs(value) > 1e19
-        or value == -9
-        or (abs(value) > 9 and bool(_LIKE_A_CODE.fullmatch(digits)))
-    )
+    has_its_digits = abs(value) > 9 and _LIKE_A_CODE.fullmatch(f"{value:.7g}".replace(".", ""))
+    return bool(has_its_digits or abs(value) > 1e19 or value == -9)
 
 
 def _outside(value: float, rest: np.ndarray, margin: float) -> bool:
-    if not rest.size:
-        return True
-    return bool(max(rest[0] - value, value - rest[-1]) > margin * (rest[-1] - rest[0]))
+    return not rest.size or bool(max(rest[0] - value, value - rest[-1]) > margin * np.ptp(rest))
 
 
 def monthly(frame: pd.DataFrame, rows: Timeline, keys: list[str]) -> pd.Series:

@@ -12,6 +12,7 @@ from ombros.readers.tables import dates, month_names, numbers, solar_hijri, wate
 from ombros.readers.tables.dates import UNREAD
 from ombros.readers.tables.table import Column, NotATableError, Table, fold, is_number
 
+_CLOCK = re.compile(r"\d{1,4}|\d\d?:\d\d.*")
 _PERIOD_DAYS = {"dekad": 10, "pentad": 5}
 _LEAP_YEAR, _COMMON_YEAR = 2000, 2001
 
@@ -51,7 +52,7 @@ def date_parts(table: Table, options: ReadOptions) -> DateParts:
     if period is not None and parts.span is None and parts.day.max() <= 1:
         return _in_periods(parts, period)
     clocks = [c for c in parts.others(table) if headings.role_of(c) in ("hour", "date")]
-    clock = next((c for c in clocks if re.fullmatch(r"\d{1,4}|\d\d?:\d\d.*", c[0])), None)
+    clock = next((c for c in clocks if _CLOCK.fullmatch(c[int(c.blank.argmin())])), None)
     if clock is None or (headings.role_of(clock) == "date" and fold(clock.name) != "time"):
         return parts
     return replace(parts, columns=[*parts.columns, clock], minute=_minutes(clock))
@@ -106,7 +107,7 @@ def _minutes(clock: Column) -> np.ndarray:
 
 
 def _from_date(table: Table, column: Column, options: ReadOptions) -> DateParts:
-    year, month, day, minute = dates.parse_with_time(column, options.date_order)
+    year, month, day, minute = dates.parse(column, options.date_order)
     parts = DateParts([column], year, month, day, minute if minute.any() else None)
     days = _day_column(table, "day") if day.max() <= 1 else None
     return parts if days is None or days is column else _with_days(parts, days)

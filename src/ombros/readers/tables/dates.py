@@ -118,12 +118,7 @@ def minute_of(text: str) -> int:
 
 
 def parse(column: Column, order: str | None) -> tuple[np.ndarray, ...]:
-    """Each cell's year, month (1 to 12) and day (0 if it has none). Other text has year UNREAD."""
-    return parse_with_time(column, order)[:3]
-
-
-def parse_with_time(column: Column, order: str | None) -> tuple[np.ndarray, ...]:
-    """As `parse`, and each cell's minute of the day."""
+    """Each cell's year (UNREAD for other text), month from 1, day (0 if none) and minute."""
     stamps = column.store.cells
     parts = _of_stamps(stamps) if stamps.dtype.kind == "M" else _of_texts(column.texts)
     year, month, day, unordered, minute = (part[column.codes] for part in parts.T.astype(np.int32))

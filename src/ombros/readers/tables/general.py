@@ -8,10 +8,10 @@ import numpy as np
 from ombros.readers import headings
 from ombros.readers.options import ReadOptions
 from ombros.readers.readings import Contents, Readings
-from ombros.readers.seasons.tables import dated_by_season, file_under
 from ombros.readers.tables import numbers, places
 from ombros.readers.tables.other_series import other_series, variable_name, wanted_variable
 from ombros.readers.tables.rows import chosen_rows
+from ombros.readers.tables.seasons import dated_by_season, file_under
 from ombros.readers.tables.stated_unit import StatedUnits
 from ombros.readers.tables.station_column import Stations, stations_of
 from ombros.readers.tables.table import Column, Table, fold, station_name

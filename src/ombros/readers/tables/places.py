@@ -27,8 +27,7 @@ def with_degrees_named(table: Table) -> Table:
     """A locations table, with ``x`` and ``y`` standing in where it has no ``lat`` and ``lon``."""
     if len(headings.having(table, "lat", "lon")) > 1:
         return table
-    columns = (replace(c, name=_AXES.get(fold(c.name), c.name)) for c in table.columns)
-    return replace(table, columns=tuple(columns))
+    return table.named(_AXES.get(fold(column.name), column.name) for column in table.columns)
 
 
 def _degrees(text: str) -> float:
@@ -63,7 +62,7 @@ def coordinates(table: Table, decimal: str | None = None) -> pd.DataFrame:
         return pd.DataFrame(columns=list(headings.PLACE_ROLES), dtype=float)
     elevation = np.full(len(table), np.nan)
     if height is not None:
-        mark = decimal or _mark_of(height, lat, lon, table.separator)
+        mark = decimal or _mark_of(height, lat, lon)
         elevation = numbers.without_codes(numbers.parse(height, mark).values)
         elevation *= 0.3048 if re.search(r"ft|feet", height.name) else 1
     east = sphere.wrap(_coordinate(lon, 360, "Give degrees, not projected metres."))
@@ -74,14 +73,11 @@ def coordinates(table: Table, decimal: str | None = None) -> pd.DataFrame:
     return pd.DataFrame({"lat": north, "lon": east, "elevation": elevation})
 
 
-def _mark_of(height: Column, lat: Column, lon: Column, separator: str) -> str | None:
+def _mark_of(height: Column, lat: Column, lon: Column) -> str:
     """The decimal mark of elevations. Degrees have no thousands, so theirs is beyond doubt."""
-    own = numbers.decimal_mark([height], ";", None)
-    degrees = "".join([*lat.store.written, *lon.store.written])
-    if own is None and re.search(r"\d,\d", degrees):
-        return "comma"
-    in_points = re.search(r"\d\.\d", degrees) or separator != ";"
-    return own or ("point" if in_points else None)
+    degrees = " ".join([*lat.store.written, *lon.store.written])
+    in_degrees = "comma" if re.search(r"\d,\d", degrees) else "point"
+    return numbers.decimal_mark([height], ";", None) or in_degrees
 
 
 def from_texts(label: str, name: str, texts: dict[str, str]) -> pd.DataFrame:

@@ -7,12 +7,16 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
+from ombros.errors import RecordError
 from ombros.readers import headings
 from ombros.readers.tables import places
-from ombros.readers.tables.table import Column, Table, fold, is_number, station_name
+from ombros.readers.tables.table import Column, Table, fold, is_number, option, station_name
 from ombros.readers.tables.timeline import Timeline
 
 _RANKS = ("station", "name", "id", "area")  # A town can have several gauges.
+_LIKE_A_CODE = re.compile(r"(?=.{4})[A-Z]*-?\d{2,}[A-Z\d-]*")
+_LABEL_END = re.compile(r"(?<!\d) ?[:=]")
+_SHORTEST_RECORD = 6  # Rows.
 
 
 def _labels(table: Table) -> list[Column]:
@@ -33,35 +37,52 @@ def named_column(table: Table) -> Column | None:
     return next(iter(_labels(table)), None)
 
 
-def station_column(dated: Timeline) -> Column | None:
+def _station_column(dated: Timeline) -> Column | None:
     """The named column or, where that leaves dates repeated, another label that does not."""
-    labels = [column for column in _labels(dated.table) if not _marks_values(dated, column)]
-    named, others = next(iter(labels), None), labels[1:]
+    named, *others = [c for c in _labels(dated.table) if not _marks_values(dated, c)] or [None]
     if named is not None and named.given:
         return named
-    code = _code_among(others)
-    # Gauges may share a name, or be renamed. Unless each code has its own, the code decides.
-    if named and code and _pairs(named, code) > min(len(named.distinct), len(code.distinct)):
-        named = code if _repeated_share(dated, code) <= _repeated_share(dated, named) else named
-    words = [
-        column
-        for column in headings.having(dated.table, "", "other")
-        if headings.is_code(column.name) or (not headings.role_of(column) and _holds_words(column))
-    ]
+    unknown = headings.having(dated.table, "", "other")
+    words = [c for c in unknown if headings.is_code(c.name) or _holds_words(c)]
     if named is None and dated.across:
         return next((column for column in words if not column.filled_down().blank.any()), None)
+    # Gauges may share a name, or be renamed. Unless each code has its own, the code decides.
+    code = _code_among(others)
+    if named and code and _pairs(named, code) > min(len(named.distinct), len(code.distinct)):
+        named = code if _repeated_share(dated, code) <= _repeated_share(dated, named) else named
     repeated = _repeated_share(dated, named) if others or words else 0
     # Unless a heading says rain, unknown words may as well name what each row measures.
     if headings.first(dated.table, "rain") is None:
         words = [column for column in words if headings.is_code(column.name)]
     # A column of any words must explain far more than stray duplicates.
     candidates = [*others, *(words if repeated > 0.25 else [])] if repeated else []
-    return next((c for c in candidates if _repeated_share(dated, c) < repeated / 10), named)
+    found = next((c for c in candidates if _repeated_share(dated, c) < repeated / 10), named)
+    if named and found is named and not headings.is_code(named.name):
+        _refuse_shared_name(named, unknown)
+    return found
+
+
+def _refuse_shared_name(named: Column, unknown: list[Column]) -> None:
+    """Codes under a heading that is not known may show that one name covers several gauges."""
+    for column in unknown:
+        if not _LIKE_A_CODE.fullmatch(column[0]) or headings.role_of(column) == "other":
+            continue
+        count = len(column.distinct)
+        runs = np.count_nonzero(np.diff(column.codes)) + 1
+        is_lasting = runs == count <= len(column.codes) / _SHORTEST_RECORD
+        if is_lasting and len(named.distinct) < count == _pairs(named, column):
+            by_code, by_name = (
+                option("--columns", f"station={c.position}") for c in (column, named)
+            )
+            raise RecordError(
+                f"{column.label}: under one '{named.name}', '{column.name}' changes. If it tells "
+                f"gauges apart, give {by_code}. If not, give {by_name}."
+            )
 
 
 def _holds_words(column: Column) -> bool:
     first = column[int(column.blank.argmin())]
-    return bool(fold(first)) and not is_number(first)
+    return not headings.role_of(column) and bool(fold(first)) and not is_number(first)
 
 
 def _code_among(labels: list[Column]) -> Column | None:
@@ -129,32 +150,26 @@ class Stations:
 def stations_of(dated: Timeline) -> Stations:
     """From a column, or else a line above the table, or else the name of the file or sheet."""
     table = dated.table
-    if (column := station_column(dated)) is not None:
+    if (column := _station_column(dated)) is not None:
         names, index = stations_in(column)
-        labels = [
-            c for c in _labels(table) if c is not column and not headings.is_code(column.name)
-        ]
-        code = _code_among([c for c in labels if _is_gauge_code(c.name)])
-        if code is None or _pairs(column, code) > len(names):
+        code = _code_among([c for c in _labels(table) if _is_gauge_code(c.name)])
+        if code is None or headings.is_code(column.name) or _pairs(column, code) > len(names):
             return Stations(names, index, column)
-        first = np.unique(index, return_index=True)[1]
-        code = code.filled_down()
-        return Stations(
-            names, index, column, {n: code[row] for n, row in zip(names, first, strict=True)}
-        )
+        codes = code.filled_down().take(np.unique(index, return_index=True)[1]).cells_as_text()
+        return Stations(names, index, column, dict(zip(names, codes, strict=True)))
     stated = _stated(table)
-    said = {key: value for key, value in stated.items() if _is_gauge_code(key) or _is_gauge(key)}
-    codes = [value for key, value in said.items() if headings.is_code(key)]
-    named = [value for key, value in said.items() if not headings.is_code(key)]
+    labels = [label for label in stated if _is_gauge_code(label) or _is_gauge(label)]
+    codes = [stated[label] for label in labels if headings.is_code(label)]
+    names = [stated[label] for label in labels if not headings.is_code(label)]
     name, year = table.name, dated.month.min() // 12
     if year == dated.month.max() // 12:  # A file or sheet for each year still holds one station.
         name = re.sub(rf"[ _-]*(?<!\d){year}(?!\d)", "", name).strip(" _-") or "station"
-    name = station_name([*named, *codes, name][0])
+    name = station_name([*names, *codes, name][0])
     return Stations(
         [name],
         np.zeros(len(table), np.intp),
         codes={name: codes[0]} if codes else {},
-        named=bool(said),
+        named=bool(labels),
         place=places.from_texts(table.label, name, stated) if len(stated) > 1 else pd.DataFrame(),
     )
 
@@ -174,17 +189,11 @@ def _is_gauge_code(heading: str) -> bool:
 def _stated(table: Table) -> dict[str, str]:
     """The pairs such as ``Station Name: Galle`` in the lines above a table."""
     found: dict[str, str] = {}
+    roles = (*headings.NAME_ROLES, *headings.PLACE_ROLES)
     for row in table.preamble:
         cells = [" ".join(row)] if table.separator == " " else row
-        parts = [
-            p.strip("# ") for cell in cells for p in re.split(r"(?<!\d) ?[:=]", cell, maxsplit=1)
-        ]
-        parts = list(filter(None, parts))
-        for label, value in pairwise(parts):
-            is_label = headings.role(label) in (*headings.NAME_ROLES, *headings.PLACE_ROLES)
-            if is_label and headings.role(value) not in (
-                *headings.NAME_ROLES,
-                *headings.PLACE_ROLES,
-            ):
+        parts = [part.strip("# ") for cell in cells for part in _LABEL_END.split(cell, maxsplit=1)]
+        for label, value in pairwise(filter(None, parts)):
+            if headings.role(label) in roles and headings.role(value) not in roles:
                 found.setdefault(label, value)
     return found

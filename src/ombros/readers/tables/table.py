@@ -47,6 +47,12 @@ def option(flag: str, value: str) -> str:
     return f"{flag}{'=' if value.startswith('-') else ' '}{quoted}"
 
 
+def listed(names: Sequence[str], most: int = 12) -> str:
+    """Some names in a message, with the number of those that are left out."""
+    shown = ", ".join(names[:most])
+    return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown
+
+
 def fold(text: str) -> str:
     """Words in lower case without accents or punctuation, for matching names.
 
@@ -295,8 +301,7 @@ class Table:
 
     @property
     def headings(self) -> str:
-        names = [column.name for column in self.columns if column.name]
-        return ", ".join([*names[:_SHOWN_HEADINGS], "..."] if names[_SHOWN_HEADINGS:] else names)
+        return listed([column.name for column in self.columns if column.name], _SHOWN_HEADINGS)
 
     @property
     def filled(self) -> np.ndarray:

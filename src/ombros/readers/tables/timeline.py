@@ -82,9 +82,9 @@ def timeline(table: Table, options: ReadOptions) -> Timeline:
 
 def _refuse_side_by_side(table: Table, *, is_across: bool) -> None:
     """Two tables that stand beside each other would both be dated by the first."""
-    seen: dict[str, Column] = {}
+    earliest: dict[str, Column] = {}
     for column in headings.having(table, "date", "year"):
-        first = seen.setdefault(fold(column.name), column)
+        first = earliest.setdefault(fold(column.name), column)
         if column is first or not column.name or first.given:
             continue
         if is_across or column.cells_as_text() != first.cells_as_text():

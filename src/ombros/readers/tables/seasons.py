@@ -109,13 +109,13 @@ def _of_season(table: Table, columns: list[Column], season: Season) -> list[Colu
     held = set().union(*named) or _seasons_in(around, season)
     if held and season not in held:
         raise not_held(table.label, sorted(map(str, held)), str(season))
-    own = [c for c, said in zip(columns, named, strict=True) if season in said]
+    matching = [c for c, seasons in zip(columns, named, strict=True) if season in seasons]
     return [
         replace(column, given="rain")
-        if len(own) == 1 and column is own[0] and _is_bare(column)
+        if len(matching) == 1 and column is matching[0] and _is_bare(column)
         else column
-        for column, said in zip(columns, named, strict=True)
-        if season in said or not said
+        for column, seasons in zip(columns, named, strict=True)
+        if season in seasons or not seasons
     ]
 
 
@@ -136,19 +136,20 @@ def _seasons_in(text: str, asked: Season) -> set[Season]:
     return found
 
 
-def as_seasons(contents: list[Contents], options: ReadOptions, notes: list[str]) -> None:
+def as_seasons(contents: list[Contents], options: ReadOptions) -> list[str]:
     """Where tables date one value a year inside ``--season``, each is that season's total."""
     parts = [part for content in contents for part in content.readings]
     if not options.season or any(
         p.is_array or p.timing.season or p.timing.day is not None for p in parts
     ):
-        return
+        return []
     season = Season.parse(options.season)
     held = np.flatnonzero(np.bincount(np.concatenate([part.timing.month for part in parts])))
     is_inside = (held[0] - season.first) % 12 < season.length
     if len(held) >= _FEWEST_YEARS and is_inside and not np.ptp(held % 12):
         file_under(season, parts)
-        notes.append(f"There is one value a year, so each is taken as that of all {season}.")
+        return [f"There is one value a year, so each is taken as that of all {season}."]
+    return []
 
 
 def file_under(season: Season, parts: list[Readings]) -> None:
