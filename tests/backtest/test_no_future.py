@@ -11,6 +11,7 @@ from ombros.forecasting import METHODS
 
 NAMES = [*METHODS, "mlp-hgso+eemd", "linear+eemd"]
 KEYS = ["station", "method", "origin", "lead"]
+JUDGED = ["verdict", "withheld", "advice", "advice_reason"]
 CUTS = ["1986-12", "1987-07"]
 
 
@@ -128,7 +129,7 @@ def test_stations_are_judged_at_each_origin(whole):
     assert set(whole.loc[whole["station"] == "young", "method"]) == {"climatology"}
 
 
-ARRAYS = ["mean", "quantiles", "p_below", "p_above", "normal", "lower", "upper"]
+ARRAYS = ["mean", "quantiles", "p_below", "p_above", "p_zero", "normal", "lower", "upper"]
 
 
 @pytest.fixture(scope="module")
@@ -137,14 +138,15 @@ def long_and_short():
     table = gauges(["long", "short"], years=17)
     table = table[(table["station"] == "long") | (table["date"] >= "1993")]
     options = {"leads": 12, "predictors": index(17), **TINY}
-    return table, options, ombros.forecast(table, test_from="1996-01", **options)
+    return table, options, ombros.forecast(table, test_from="1995-01", **options)
 
 
 @pytest.mark.parametrize("month", [f"1995-{month:02d}" for month in range(1, 13)])
 def test_a_cut_in_any_month_repeats_every_lead_and_total(long_and_short, month):
     table, options, whole = long_and_short
     cut = ombros.forecast(table[table["date"] <= month], test_from=month, **options)
-    for group in ("months", "totals"):
+    # Totals are hindcast from the month of the whole file's origin alone.
+    for group in ("months", "totals") if month.endswith("-12") else ("months",):
         then, now = whole.groups[group].sel(origin=f"{month}-01"), cut.groups[group].isel(origin=-1)
         assert np.isfinite(now["quantiles"]).all()
         for name in ARRAYS:
@@ -168,10 +170,8 @@ def test_no_choice_of_output_changes_a_forecast():
     full = ombros.forecast(table, leads=2, test_from="2001-01", **options).forecast
     part = ombros.forecast(table, leads=1, test_from="2003-06", only=["S07"], **options).forecast
     assert_frame_equal(
-        part.drop(columns=["verdict", "withheld"]),
-        full.query("station == 'S07' and lead == 1")
-        .drop(columns=["verdict", "withheld"])
-        .reset_index(drop=True),
+        part.drop(columns=JUDGED),
+        full.query("station == 'S07' and lead == 1").drop(columns=JUDGED).reset_index(drop=True),
         check_exact=True,
     )
 

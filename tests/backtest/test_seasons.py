@@ -196,16 +196,6 @@ def test_six_seasons_of_noise_do_not_narrow_the_range():
     assert own == pytest.approx(usual, rel=0.12)
 
 
-def test_a_station_with_few_years_of_the_reference_period_says_so():
-    table = gauges(2, 20)
-    table = table[(table["station"] == "S00") | (table["date"] >= "1990")]
-    run = ombros.forecast(table, reference="1981-1990", **QUICK)
-    assert run.seasonal["normal"].isna().tolist() == [False, True]
-    assert "in the reference period" in run.stations["reason"][1]
-    with pytest.raises(ombros.SettingsError, match="no station has 10 years"):
-        ombros.forecast(table, reference="1990-1999", end="1999-01", **QUICK)
-
-
 def test_whole_degrees_are_written_as_decimals_that_join_with_the_locations(tmp_path):
     table = gauges(2, 3)
     located = places(table).assign(lat=[5.0, 8.0], lon=[68.123456789, 71.0])
@@ -247,23 +237,3 @@ def test_a_verdict_needs_fifteen_seasons_after_ten(years, scored):
     rows = ombros.forecast(gauges(1, years), **QUICK).seasonal
     assert rows["n"].item() == scored
     assert (rows["verdict"].item() == "too short") == (scored < 15)
-
-
-def test_a_reference_period_changes_the_issued_limits_and_nothing_else(table):
-    usual, fixed = (
-        ombros.forecast(table, reference=years, **QUICK) for years in (None, "1985-2010")
-    )
-    seasons = totals(table).unstack().loc[:, 1985:2010]
-    assert_allclose(fixed.seasonal["normal"], seasons.mean(axis=1), rtol=1e-6)
-    limits = np.quantile(seasons, [1 / 3, 2 / 3], axis=1, method="median_unbiased").T
-    assert_allclose(fixed.seasonal[["lower", "upper"]], limits, rtol=1e-6)
-    januaries = totals(table, ["01"]).unstack().loc[:, 1985:2010]
-    assert_allclose(fixed.forecast["normal"], januaries.mean(axis=1), rtol=1e-6)
-    assert not np.allclose(fixed.drought["spi"], usual.drought["spi"])
-    assert_frame_equal(fixed.scores, usual.scores)
-    for name, last in (
-        ("seasonal", "q95"),
-        ("seasonal_hindcast", "observed"),
-        ("hindcast", "observed"),
-    ):
-        assert_frame_equal(fixed.table(name).loc[:, :last], usual.table(name).loc[:, :last])

@@ -3,7 +3,7 @@
 A target is its observed months plus one forecast of the rest, however it was asked for. One month
 comes from the monthly model. Several months of rain come from the season's model. Several months
 of anything else are the sum of the months, because the monthly model follows a store's memory
-better. ``benchmarks/totals.py`` compares the two.
+better (``benchmarks/totals.py``).
 """
 
 from collections.abc import Sequence

@@ -54,24 +54,38 @@ def may_be_trusted(verdict: np.ndarray) -> np.ndarray:
 
 
 def _verdict_on_the_group(draws: Draws, lenders: np.ndarray) -> tuple[bool, bool]:
-    """Whether the lenders' mean skill is `better` over the year, and for the issued target too."""
-    if not lenders.any():
-        return False, False
+    """Whether the lenders' mean skill is `better` over the year, and for the issued target too.
+
+    It is judged as a network is. In a part of the year, a station counts by its share of error.
+    """
     years = draws.scored[lenders].any(axis=0).sum()
-    all_year = {name: gaps.mean(skill[lenders], axis=0) for name, skill in draws.all_year.items()}
-    near = {name: _near_mean(draws, name, lenders) for name in draws.near}
-    is_better = bool(verdict_of(with_intervals(all_year, years), np.array(True)) == _BETTER)
+    all_year = {name: _mean(skill, lenders) for name, skill in draws.all_year.items()}
+    near = {
+        name: _mean(skill, lenders * draws.near_shares[name]) for name, skill in draws.near.items()
+    }
+    is_better = bool(verdict_of(with_intervals(all_year, years), np.array(years > 0)) == _BETTER)
     gains = bool(gains_at_this_time_of_year(all_year["crpss_smooth"][0], near, years))
     return is_better, is_better and gains
 
 
-def _near_mean(draws: Draws, name: str, lenders: np.ndarray) -> np.ndarray:
-    """(draw,) mean skill in a part of the year. A station counts by its share of error there."""
-    skill, share = draws.near[name][lenders], draws.near_shares[name][lenders]
-    return gaps.ratio(share @ gaps.filled(skill), share @ np.isfinite(skill))
+def _mean(skill: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    """The mean of the known (station, draw) skill, under each last axis of stations' weights."""
+    weight = weight.astype(float)
+    return gaps.ratio(weight @ gaps.filled(skill), weight @ np.isfinite(skill))
 
 
 def _falls_clearly_short(draws: Draws, lenders: np.ndarray) -> np.ndarray:
-    skill = draws.all_year["crpss_smooth"]
-    gap = skill - gaps.mean(skill[lenders], axis=0)
-    return bootstrap.interval(gap, draws.scored.sum(axis=-1))[:, 2] < 0
+    """Whether the 90% interval of a station's skill, less the other lenders' mean, is below zero.
+
+    Both are resampled on the same years, so the luck of the years that they share cancels. It is
+    tried over the whole year, and around the target's time of year.
+    """
+    falls_short = np.zeros(len(lenders), bool)
+    others = lenders * (1 - np.eye(len(lenders)))
+    for skill, weight in (
+        (draws.all_year["crpss_smooth"], others),
+        (draws.near["around"], others * draws.near_shares["around"]),
+    ):
+        lead = bootstrap.interval(skill - _mean(skill, weight), draws.scored.sum(axis=-1))
+        falls_short |= lead[:, 2] < 0
+    return falls_short
