@@ -222,10 +222,14 @@ def _time_bounds(quantity: Quantity, sizes: dict[str, int]) -> np.ndarray | None
         except RecordError:  # Some publishers leave fill values in their bounds.
             return None
         return bounds if np.diff(bounds).all() else None
-    width = round(float(time.attrs.get("pointwidth", 0))) if dates.counts_months(time) else 0
-    if not width:
+    if not (width := round(float(time.attrs.get("pointwidth", 0)))):
         return None
-    first = month_of(_instants(time, sizes, quantity.label) - width / 2 + 0.5)
+    stamp = _instants(time, sizes, quantity.label)
+    # xarray saves the IRI's months again as days of a 360-day year, and keeps their width.
+    was_resaved = dates.calendar_of(time) == "360_day" and not is_daily(stamp)
+    if not dates.counts_months(time) and not was_resaved:
+        return None
+    first = month_of(stamp - width / 2 + 0.5)
     return np.column_stack([first, first + width])
 
 
