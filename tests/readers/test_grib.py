@@ -13,6 +13,7 @@ from numpy.testing import assert_allclose
 
 import ombros
 from ombros import RecordError, months
+from ombros.errors import RunError
 from ombros.records import inputs
 from ombros.records.dataset import listed
 from ombros.targets import Target
@@ -147,14 +148,15 @@ def test_lagged_starts_are_one_ensemble(grib):
 
 
 @pytest.mark.parametrize("edition", [1, 2])
-def test_daily_sums_since_the_start(grib, edition):
+@pytest.mark.parametrize("days", [range(1, 65), (0, 31, 59)])
+def test_sums_since_the_start(grib, edition, days):
     def day(count):
         step = {"type": "fc", "timeRangeIndicator": 10, "step": 24 * count}
         if edition == 2:
             step = {"stepType": "accum", "stepRange": f"0-{24 * count}"}
         return message("1991-01-01", 0.002 * count, edition, paramId=TP, **step)
 
-    assert_allclose(model(grib(map(day, range(1, 65)))).values[0, :, 0], [62, 56], rtol=1e-5)
+    assert_allclose(model(grib(map(day, days))).values[0, :, 0], [62, 56], rtol=1e-5)
 
 
 def test_a_truncated_file_is_refused(grib):
@@ -169,5 +171,5 @@ def test_without_the_extra_the_message_names_it(grib, monkeypatch):
     monkeypatch.setitem(sys.modules, "cfgrib", None)
     monkeypatch.delitem(sys.modules, "ombros.readers.netcdf.grib", raising=False)
     monkeypatch.delattr("ombros.readers.netcdf.grib", raising=False)
-    with pytest.raises(RecordError, match=r'pip install "ombros\[grib\]"'):
+    with pytest.raises(RunError, match=r'pip install "\.\[grib\]"'):
         ombros.read(path)

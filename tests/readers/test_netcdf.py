@@ -1,3 +1,4 @@
+import re
 import zipfile
 from pathlib import Path
 
@@ -227,6 +228,37 @@ def test_units_settle_a_doubt_and_outrank_a_stated_unit(stored, tmp_path):
     table = pd.DataFrame({"station": "A", "date": ["2000-01"], "rain": 1})
     gauge = grid().isel(lat=0, lon=0).expand_dims(station=["B"])
     assert ombros.read([table, gauge], units="cm")["rain"].values[:, 0].tolist() == [10, 2]
+
+
+def test_units_go_to_what_lacks_them_and_are_never_dropped():
+    later = grid(units="", time=(60, 91))
+    records = ombros.read([grid(units="mm/day"), later], units="cm")
+    assert list(values(records).values()) == [62, 58, 20, 20]
+    river = grid().assign(flow=grid(7.0, "")["pr"])
+    records = ombros.read(river, variable="flow", units="m3/s")
+    assert (records["flow"].attrs["units"], values(records)["2000-01"]) == ("m3/s", 2)
+    with pytest.raises(RecordError, match="but --units says cfs"):
+        ombros.read(grid(7.0, "m3/s", name="flow"), variable="flow", units="cfs")
+    with pytest.raises(RecordError, match="not a unit"):
+        ombros.read(grid(), units="K")
+
+
+@pytest.mark.parametrize(
+    ("data", "options", "amount"),
+    [
+        (grid(name="q", units="m3/s"), {"variable": "flow"}, 2),
+        (grid(name="data"), {}, 2),
+        (described(grid(units="kg m-2"), cell_methods="time: mean"), {}, 2),
+        (grid(0.002, "m"), {}, 2),
+    ],
+)
+def test_the_option_that_a_message_suggests_works(stored, data, options, amount):
+    with pytest.raises(RecordError) as refusal:
+        stored(data, **options)
+    suggested = re.search(r'(?:as in|Say which:) --(\S+) ("[^"]+"|[^\s.]+)', str(refusal.value))
+    value = suggested[2].strip('"').replace("NAME", next(iter(data.data_vars)))
+    records = stored(data, **options, **{suggested[1].replace("-", "_"): value})
+    assert values(records, variable=options.get("variable", "rain"))["2000-01"] == amount
 
 
 @pytest.mark.parametrize("has_bounds", [False, True])

@@ -20,11 +20,11 @@ def settle_units(contents: list[Contents], options: ReadOptions) -> list[str]:
 
 
 def _applied(given: str, parts: list[Readings], wanted: str) -> list[str]:
-    """The rain has had the first claim, from its reader. What a file states is never replaced."""
+    """The rain has had the first claim, from its reader. A table's own unit is never replaced."""
     depth, names = units.parse(given), headings.TEMPERATURES if wanted == "temp" else (wanted,)
     rain = [part for part in parts if part.variable == "rain"]
     others = [part for part in parts if part.variable in names and wanted != "rain"]
-    if depth and any(part.is_array or units.are_alike(part.units, given) for part in rain):
+    if depth and len(_unlike(rain, given)) < len(rain):
         notes = [f"{_states(p)}, so --units is not used for it." for p in _unlike(rain, given)]
         if wanted not in headings.TEMPERATURES and any(not part.units for part in others):
             notes.append(
@@ -32,6 +32,8 @@ def _applied(given: str, parts: list[Readings], wanted: str) -> list[str]:
                 f"write it in its heading, as in '{wanted} ({given})'."
             )
         return notes
+    if depth and rain and all(p.is_array for p in rain) and all(p.units for p in others):
+        return [_relabel(part, depth) for part in rain]
     if not others:
         units.require(given, "--units")
     elif wanted in headings.TEMPERATURES and not units.temperature_scale(given):
@@ -47,11 +49,22 @@ def _applied(given: str, parts: list[Readings], wanted: str) -> list[str]:
     return [f"{_states(part)}, so --units is not used for it." for part in unlike]
 
 
+def _relabel(part: Readings, unit: units.Unit) -> str:
+    """Replace the unit in an attribute, which is hard to correct, and give a note of it."""
+    note = f"{_states(part)}, but it is read as {unit.name}, as asked."
+    part.unit, part.units = unit, unit.name
+    return note
+
+
 def _unlike(parts: list[Readings], given: str) -> list[Readings]:
-    tables = [
-        part for part in parts if not (part.is_array and part.unit)
-    ]  # Those settle their own.
-    return [part for part in tables if not units.are_alike(part.units, given)]
+    return [part for part in parts if not _is_in(part, given)]
+
+
+def _is_in(part: Readings, given: str) -> bool:
+    if part.unit is None or (depth := units.parse(given)) is None:
+        return units.are_alike(part.units, given)
+    is_other_period = part.timing.months > 1 and part.unit.is_per_month != depth.is_per_month
+    return part.unit.same_as(depth) and not is_other_period
 
 
 def _states(part: Readings) -> str:

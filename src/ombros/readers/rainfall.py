@@ -41,12 +41,10 @@ def read_rainfall(
     outcomes = [outcome for item in tables for outcome in _read_tables(item, options)]
     if items:
         _refuse_unknown_sheets(tables, options)
-    # Beside tables, --units may be meant for them alone.
-    alone = not any(isinstance(one, Found) and one.variable for one in outcomes)
     with ExitStack() as open_files:
         rainless = []
         for item in arrays:
-            read, reason = _read_array(item, options, open_files, alone=alone)
+            read, reason = _read_array(item, options, open_files)
             outcomes += read
             rainless += [reason] if reason else []
         skipped = [one for one in outcomes if isinstance(one, NotATableError)]
@@ -124,7 +122,7 @@ def _read_file(source: Source, options: ReadOptions) -> Iterator[_Outcome]:
 
 
 def _read_array(
-    item: Any, options: ReadOptions, open_files: ExitStack, *, alone: bool
+    item: Any, options: ReadOptions, open_files: ExitStack
 ) -> tuple[list[_Outcome], NotATableError | None]:
     """What an array holds and, if that is no rain, the error for when no other file has any."""
     is_file = isinstance(item, Source)
@@ -136,7 +134,7 @@ def _read_array(
                 held = opening.kept_open(item, open_files)
             else:
                 held = quantities(item, label, "CF arrays", unnamed=options.variable)
-            contents = gauges.contents_of(held, label, options, alone=alone)
+            contents = gauges.contents_of(held, label, options)
     except NotATableError as error:
         if source.named:
             raise

@@ -119,6 +119,13 @@ def test_the_iris_steps_lie_under_their_last_month(first, length, last, tmp_path
     assert {label[5:] for label in months.labels(found.months)} == {last}
 
 
+def test_the_iris_seasons_keep_their_width_when_xarray_saves_them(tmp_path):
+    seasons = iri_seasons([1981, 1982]).to_dataset()
+    seasons["T"].attrs["calendar"] = "360_day"
+    found = field(saved(xr.decode_cf(seasons).drop_encoding(), tmp_path / "iri.nc"))
+    assert months.labels(found.months).tolist() == ["1981-12", "1982-12"]
+
+
 def test_quarterly_steps_are_not_seen_before_the_quarter_is_over():
     found = field(sst().resample(time="QS").mean())
     assert (found.values[:, 4] == found.months - 1979 * 12 - 1).all()

@@ -340,7 +340,13 @@ def test_a_folder_of_the_cpcs_runs(tmp_path):
 
 @pytest.mark.parametrize(
     "run",
-    [cpc(1990), daily("1991-01-01", along="time"), daily("1991-01-01"), autumn([1, 2, 3])],
+    [
+        cpc(1990),
+        daily("1991-01-01", along="time"),
+        daily("1991-01-01"),
+        autumn([1, 2, 3]),
+        numbered([10, 11, 12], {"time": EDGES[:-1]}, init=("time", [SEPTEMBER] * 3)),
+    ],
 )
 def test_a_run_is_no_observation(run, tmp_path):
     path = saved(run, tmp_path / "run.nc")

@@ -14,14 +14,8 @@ from ombros.readers import limits
 from ombros.readers.grids.points import Area, Blocks
 from ombros.readers.grids.stack import PERIOD, Stack
 from ombros.readers.netcdf.quantity import Quantity
-from ombros.readers.netcdf.steps import (
-    Steps,
-    can_accumulate,
-    forecast,
-    is_daily,
-    is_in_ecmwf_sums,
-    observed,
-)
+from ombros.readers.netcdf.runs import can_accumulate, forecast, is_in_ecmwf_sums
+from ombros.readers.netcdf.steps import Steps, is_daily, observed
 from ombros.readers.tables import numbers
 
 PIECE_VALUES = 12_000_000  # Some 50 MB, which the steps below copy a few times.

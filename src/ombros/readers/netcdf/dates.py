@@ -61,8 +61,8 @@ def instants(coordinate: xr.DataArray, label: str) -> np.ndarray:
     if coordinate.isnull().any() or not values.size:
         raise RecordError(f"{label}: '{coordinate.name}' has gaps. Drop the steps without a date.")
     if values.dtype.kind in "fiu" and (epoch := _MONTHS_SINCE.match(units)):
-        month = int(epoch[1]) * 12 + int(epoch[2] or 1) - 1
-        return _in_range(month + values.astype(float).round(4), label)
+        first = int(epoch[1]) * 12 + int(epoch[2] or 1) - 1
+        return _in_range(first + values.astype(float).round(4), label)
     calendar = calendar_of(coordinate)
     try:
         month, days = _month_and_days(values, units, stated(coordinate, "calendar"))
@@ -86,9 +86,9 @@ def _month_and_days(values: np.ndarray, units: str, calendar: str) -> tuple[np.n
     calendar = "360_day" if calendar == "360" else calendar or GREGORIAN
     least = float(values.min())
     first, one_later = cftime.num2date([least, least + 1], units, calendar)
-    month, days = _split(first)
+    first_month, days = _split(first)
     unit_days = (one_later - first) / datetime.timedelta(days=1)
-    return np.array(month), days + (values.astype(float) - least) * unit_days
+    return np.array(first_month), days + (values.astype(float) - least) * unit_days
 
 
 def _split(date: cftime.datetime) -> tuple[int, float]:
@@ -119,9 +119,8 @@ def later(instant: np.ndarray, days: np.ndarray, calendar: str) -> np.ndarray:
     """So many days later, to the minute.
 
     >>> february = months.parse("2021-02")
-    >>> [float(later(february, 30, name) - february) for name in ("360_day", "noleap")]
-    ... # doctest: +ELLIPSIS
-    [1.0, 1.0645...]
+    >>> [round(float(later(february, 30, name) - february), 2) for name in ("360_day", "noleap")]
+    [1.0, 1.06]
     """
     minutes = np.round((in_days(instant, calendar) + days) * DAY_MINUTES)
     return np.interp(minutes / DAY_MINUTES, _first_days(calendar), _MONTHS)
@@ -139,13 +138,13 @@ def parts(instant: np.ndarray, calendar: str) -> tuple[np.ndarray, np.ndarray, n
     return month, day + 1, minute
 
 
-def origin_of(start: np.ndarray) -> np.ndarray:
+def origin_of(start: np.ndarray, calendar: str = GREGORIAN) -> np.ndarray:
     """The last month known when a run is used.
 
     A run of 1 September, or of late August, follows August. One of 2 September has seen part of
     September, so it has to wait for that month to end.
     """
-    month, day, _ = parts(start, GREGORIAN)
+    month, day, _ = parts(start, calendar)
     return np.where(day == 1, month - 1, month)
 
 

@@ -22,13 +22,8 @@ from ombros.readers.tables.table import NotATableError
 _KEPT_VALUES = 50_000  # Reading so few again would cost more than keeping them.
 
 
-def contents_of(
-    found: list[Quantity], label: str, options: ReadOptions, *, alone: bool
-) -> list[Contents]:
-    """What a file holds: one `Contents` for each group, CPT field or GRIB parameter that is read.
-
-    ``alone`` says that no table is read beside it, so that ``--units`` must be meant for it.
-    """
+def contents_of(found: list[Quantity], label: str, options: ReadOptions) -> list[Contents]:
+    """One `Contents` for each group, CPT field or GRIB parameter that is read."""
     series = choosing.series_of(found, options, is_lone=len(found) == 1 and _is_terse(found[0]))
     asked = ["rain", variable_name(options.variable), *input_names(options.inputs, series)]
     leading = [name for name in asked if name in series] or ["temp"]
@@ -43,7 +38,7 @@ def contents_of(
         # A grid's other variables are large, so they must be asked for.
         names = [n for n in alike if n in (*asked, "temp") or not cells.attrs]
         chosen = {n: unread.pop(n) for n in dict.fromkeys([name, *names])}
-        contents.append(_contents(chosen, steps, cells, options, alone=alone))
+        contents.append(_contents(chosen, steps, cells, options))
     if others := [name for name, q in unread.items() if q.sizes.keys() == lead.sizes.keys()]:
         note = f"{label}: not read, unless --inputs names them: {', '.join(others[:12])}."
         contents[0].notes.append(note)
@@ -59,7 +54,7 @@ def _is_terse(quantity: Quantity) -> bool:
 
 
 def _contents(
-    chosen: dict[str, Quantity], steps: Steps, cells: Cells, options: ReadOptions, *, alone: bool
+    chosen: dict[str, Quantity], steps: Steps, cells: Cells, options: ReadOptions
 ) -> Contents:
     """The readings of variables on the same axes. The first says which cells have values."""
     lead = next(iter(chosen.values()))
@@ -78,7 +73,7 @@ def _contents(
         Readings(
             label=lead.label,
             variable=name,
-            units=each.quantity.attribute("units"),
+            units=each.quantity.units,
             names=names,
             station=station,
             timing=spans.timing,
@@ -99,9 +94,8 @@ def _contents(
         attrs=cells.attrs,
     )
     for rain in contents.rain:
-        rain.unit, notes = rain_unit.unit_of(lead, steps, spans.timing, options.units, alone=alone)
-        contents.units = rain.units = rain.unit.name
-        contents.notes += notes
+        rain.unit = rain_unit.unit_of(lead, steps, spans.timing, options.units)
+        rain.units = rain.unit.name
     return contents
 
 
@@ -143,18 +137,15 @@ class _Values:
 
     def at(self, position: np.ndarray) -> Callable[[np.ndarray | slice], np.ndarray]:
         """A function from steps to the (station, step) values of the stations at some positions."""
-        if self._is_small:
-            kept = self._whole[position]
-            return lambda rows: kept[:, rows]
-        return lambda rows: self._read(self.spans.index[rows])[position]
+        return lambda rows: self._at_steps(rows)[position]
 
     def ever_known(self, codes: tuple[float, ...]) -> np.ndarray:
         """Which positions have any value. The sea, in a grid of the land, has none."""
-        index = self.spans.index
-        count = min(len(index), self.quantity.array.size // merge.WINDOW_VALUES + 1)
+        every = np.arange(len(self.spans.index))
+        count = min(len(every), self.quantity.array.size // merge.WINDOW_VALUES + 1)
         known = np.zeros(math.prod(self.quantity.sizes[dim] for dim in self.dims), bool)
-        for rows in np.array_split(index, count):
-            values = self._whole if self._is_small else self._read(rows)
+        for rows in np.array_split(every, count):
+            values = self._at_steps(rows)
             most, least = np.fmax.reduce(values, axis=1), np.fmin.reduce(values, axis=1)
             only_codes = numbers.is_code(most, codes) & numbers.is_code(least, codes)
             known |= ~np.isnan(most) & ~only_codes
@@ -162,9 +153,10 @@ class _Values:
                 break
         return known
 
-    @property
-    def _is_small(self) -> bool:
-        return self.quantity.array.size <= _KEPT_VALUES
+    def _at_steps(self, rows: np.ndarray | slice) -> np.ndarray:
+        if self.quantity.array.size <= _KEPT_VALUES:
+            return self._whole[:, rows]
+        return self._read(self.spans.index[rows])
 
     @cached_property
     def _whole(self) -> np.ndarray:

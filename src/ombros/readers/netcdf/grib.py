@@ -77,7 +77,8 @@ def _dataset(stream: cfgrib.FileStream, messages: pd.DataFrame, label: str) -> x
     variable.attrs = template.attrs
     times = {"T": "ends"}
     if messages["is_forecast"].any():
-        times |= {"S": "start", "Ti": "begins", "Tf": "ends"}
+        messages["lead"] = messages["ends"] - messages["start"]
+        times |= {"S": "start", "step": "lead", "Ti": "begins", "Tf": "ends"}
     elif messages["begins"].nunique() == messages["ends"].nunique():  # They do not overlap.
         times |= {"Ti": "begins", "Tf": "ends"}
     coords = {axis: ("T", messages[column].to_numpy()) for axis, column in times.items()}

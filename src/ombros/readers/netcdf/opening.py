@@ -11,7 +11,7 @@ import netCDF4
 import numpy as np
 import xarray as xr
 
-from ombros.errors import RecordError
+from ombros.errors import RecordError, missing_extra
 from ombros.readers import limits
 from ombros.readers.netcdf import classic, cpt
 from ombros.readers.netcdf.quantity import CPT, Quantity, quantities, reading
@@ -61,10 +61,7 @@ def _grib(source: Source, open_files: ExitStack) -> list[xr.Dataset]:
     try:
         from ombros.readers.netcdf import grib
     except (ImportError, RuntimeError):  # The second is ecCodes without its C library.
-        raise RecordError(
-            f'{source.label} is GRIB, which needs an extra: pip install "ombros[grib]". '
-            "Or download it as NetCDF."
-        ) from None
+        raise missing_extra("grib", f"{source.label} is GRIB, which") from None
     return grib.datasets(_on_disk(source, open_files), source.label)
 
 

@@ -123,7 +123,7 @@ class Quantity:
         ends = np.ravel(attrs.get("valid_range", []))
         low, high = ends if len(ends) == 2 else (attrs.get("valid_min"), attrs.get("valid_max"))
         low, high = sorted([self._limit(low, side=-1), self._limit(high, side=1)])
-        marks = [attrs.get(name) for name in ("missing", "missing_value", "_FillValue")]
+        marks: list[Any] = [attrs.get(name) for name in ("missing", "missing_value", "_FillValue")]
         codes = [float(mark) for mark in marks if _is_number(mark) and abs(mark) < _FILL]
         is_valid = (values >= low) & (values <= high) & ~numbers.is_code(values, codes)
         return np.where(is_valid, values, np.nan)
@@ -158,9 +158,10 @@ def quantities(
 @contextmanager
 def reading(label: str, *failures: type[Exception]) -> Iterator[None]:
     """Report a library's failure to read a file as damage to it."""
+    failures += (OSError, RuntimeError)
     try:
         yield
-    except (OSError, RuntimeError, *failures):
+    except failures:
         raise Source(label, b"").damaged() from None
 
 

@@ -26,36 +26,25 @@ def is_era5(rain: Quantity) -> bool:
     return rain.name == "tp" and rain.units == "m"
 
 
-def unit_of(
-    rain: Quantity, steps: Steps, timing: Timing, given: str | None, *, alone: bool
-) -> tuple[Unit, list[str]]:
-    """The unit of the rainfall, and any note on it.
-
-    ``given`` is ``--units``, which settles any doubt. Attributes are hard to correct, so it also
-    outranks a stated unit, if the file is ``alone`` and the option cannot be meant for a table.
-    """
+def unit_of(rain: Quantity, steps: Steps, timing: Timing, given: str | None) -> Unit:
+    """The unit of the rainfall. ``given`` is ``--units``, which fills a gap or settles a doubt."""
     written = rain.units.removesuffix("/season") if timing.season else rain.units
-    if given and units.parse(written) is None and not units.is_foreign(written):
-        return units.require(given, "--units"), []
+    asked = units.parse(given or "")
+    if asked and units.parse(written) is None and not units.is_foreign(written):
+        return asked
     stated = units.require(written, rain.label) if written else units.ASSUMED
     meant, doubt = _meaning(rain, stated, steps, timing)
-    if not given and doubt:
-        depth = stated.name if units.parse(f"{stated.name}/day") else "mm"
-        raise RecordError(
-            f"{rain.label}: '{rain.name}' is in {stated.name}, {doubt}. Say which: "
-            f"{option('--units', depth)} if each value is the total of its {timing.period} step, "
-            f"or a rate, such as {option('--units', f'{depth}/day')} or {depth}/hour."
-        )
-    asked = units.require(given, "--units") if given else meant
-    if doubt or (asked.same_as(meant) and asked.is_per_month == meant.is_per_month):
-        return asked if doubt else meant, []
-    if not alone:
-        return meant, [
-            f"{rain.label} states its unit, {stated.name}, so --units is for the tables."
-        ]
-    return asked, [
-        f"{rain.label} gives its unit as {stated.name}, but is read as {given}, as asked."
-    ]
+    if not doubt:
+        return meant
+    if asked:
+        return asked
+    depth = stated.name if units.parse(f"{stated.name}/day") else "mm"
+    daily, hourly = (option("--units", f"{depth}/{period}") for period in ("day", "hour"))
+    raise RecordError(
+        f"{rain.label}: '{rain.name}' is in {stated.name}, {doubt}. Say which: "
+        f"{option('--units', depth)} if each value is the total of its {timing.period} step, or a "
+        f"rate, such as {daily} or {hourly}."
+    )
 
 
 def _time_methods(rain: Quantity) -> list[str]:
@@ -82,14 +71,11 @@ def _meaning(rain: Quantity, stated: Unit, steps: Steps, timing: Timing) -> tupl
         return Unit(f"{stated.name}, summed", stated.millimetres), ""
     if method == "sum" or stated.has_period:
         return stated, ""
-    daily, step_type = (
-        Unit(f"{stated.name}/day", stated.millimetres, 1),
-        rain.attribute("GRIB_stepType"),
-    )
+    daily = Unit(f"{stated.name}/day", stated.millimetres, 1)
+    step_type = rain.attribute("GRIB_stepType")
     described = f"{rain.attribute('cell_methods')} {rain.attribute('long_name')}"
-    is_of_days = method == "mean" and bool(
-        _OF_DAILY_TOTALS.search(described) or step_type == "avgad"
-    )
+    says_days = bool(_OF_DAILY_TOTALS.search(described)) or step_type == "avgad"
+    is_of_days = method == "mean" and says_days
     if method and not is_of_days:
         return stated, f"but its cell_methods say '{method}', which is not a total"
     if (is_of_days and not is_day) or (is_month and _MEAN_OF_DAYS.search(described)):
