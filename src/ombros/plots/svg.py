@@ -15,6 +15,7 @@ MAP_ROOM = (312, 280)  # The most that a map's frame may take.
 _TOP, _RIGHT, _LINE = 22, 12, 11
 _FONT = "DejaVu Sans,Verdana,Arial,sans-serif"
 _ROUND_NUMBERS = MaxNLocator(7, steps=[1, 2, 5, 10])
+_TICK_ROOM = 36  # Points left of a map's frame.
 
 
 def svg(sketch: Sketch, name: str = "") -> str:
@@ -66,6 +67,14 @@ class Stack:
             return _document(_heading(sketch) + said, 130)
         marks = "".join(self._slot(slot) for slot in sketch.marks if not isinstance(slot, Links))
         return _document(self._framed(marks) + self._trimmings[index], self._height)
+
+    def bare(self, index: int) -> str:
+        """One of the sketches cut down to its frame and ticks, for a page with a key of its own."""
+        canvas, marks = self._canvas, self.sketches[index].marks
+        body = self._framed("".join(self._slot(m) for m in marks if not isinstance(m, Links)))
+        left, top = canvas.left - _TICK_ROOM, canvas.top - 4
+        width, height = canvas.right + _RIGHT - left, canvas.bottom + self._under - top
+        return _document(f'<g transform="translate({-left:.0f} {-top})">{body}</g>', height, width)
 
     def together(self) -> str:
         """All of them. Each part lists in ``data-shown`` the positions of those that it is in."""
@@ -128,10 +137,10 @@ class Stack:
         return "".join(parts), y
 
 
-def _document(body: str, height: float) -> str:
+def _document(body: str, height: float, width: float = WIDTH) -> str:
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {height:.0f}" '
-        f'width="{WIDTH}pt" height="{height:.0f}pt" font-family="{_FONT}" font-size="8" '
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width:.0f} {height:.0f}" '
+        f'width="{width:.0f}pt" height="{height:.0f}pt" font-family="{_FONT}" font-size="8" '
         f'text-anchor="middle" fill="{INK}" stroke-linejoin="round">'
         f'<rect width="100%" height="100%" fill="#fff"/>{body}</svg>'
     )

@@ -38,8 +38,7 @@ VALUES_LEFT_OUT = "values left out"
 # Why a place has no outlook.
 FAILED, NO_VALUES, NO_GAUGES, CLOSED = "failed", "no values", "no gauges near", "closed"
 MONTH_MISSING, NEVER_RECORDED = "month missing", "never recorded"
-SHORT_REFERENCE = "too few reference years"
-NO_OUTLOOK = (FAILED, NO_VALUES, NO_GAUGES, CLOSED, MONTH_MISSING, SHORT_REFERENCE, NEVER_RECORDED)
+NO_OUTLOOK = (FAILED, NO_VALUES, NO_GAUGES, CLOSED, MONTH_MISSING, NEVER_RECORDED)
 
 _BLANK = {
     **{"finding": "", "station": "", "start": "", "end": ""},
@@ -198,14 +197,12 @@ def _no_outlook(issued: Issued) -> Iterator[Row]:
     last = _stations(issued, "last")
     for outlook in issued.outlooks:
         has_begun = outlook.target.observed_months > 0
-        is_short = outlook.states == STATES.index("short")
         causes = {
             FAILED: has_failed,
             NO_VALUES: is_empty & issued.run.gauges,
             NO_GAUGES: is_empty,
             CLOSED: outlook.states == STATES.index("closed"),
             MONTH_MISSING: np.isnan(outlook["fallen"]) & has_begun,
-            SHORT_REFERENCE: ~is_short & bool(issued.run.settings.reference),
         }
         cause = np.select(list(causes.values()), list(causes), NEVER_RECORDED)
         for name in NO_OUTLOOK:

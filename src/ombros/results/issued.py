@@ -16,28 +16,26 @@ from ombros.results.layout import ARRAYS, MONTHS, SEASON, STATES, TOTALS
 from ombros.results.results import Results
 from ombros.scores.probabilistic import at, chance_below
 from ombros.targets import Target
+from ombros.verification import outlook as verified
+from ombros.verification.advice import ADVICE
 
-LEANING = 0.4  # Below this, a third's chance is within the noise of one in three.
 BELOW, NEAR_NORMAL, ABOVE, NO_LEAN, NO_THIRDS = 0, 1, 2, -1, -2
-USE_CLIMATOLOGY, USE_THE_ODDS = "use climatology", "use the odds"
+USE_CLIMATOLOGY, USE_THE_ODDS = ADVICE
 # Why an outlook has no thirds.
 DRY, TOO_SHORT, TOO_ALIKE = "usually dry", "too short a record", "too few past years that differ"
+SHORT_REFERENCE = "too few years in the reference period"
 _NEXT_TO_NO_RAIN = 5.0  # Millimetres a month.
 _OFTEN = 0.25  # A chance of nothing from which a lower limit of zero is the likely cause.
 
 
 def lean(odds: np.ndarray) -> np.ndarray:
-    """The likeliest third of (..., 3) odds if it has 40% or more, and else `NO_LEAN`.
-
-    Odds are first rounded as the tables show them, so that no map or sentence disagrees with one.
+    """The lean of (..., 3) odds that are not stored, such as a mean, by the stored ones' rule.
 
     >>> lean(np.array([[0.396, 0.3, 0.304], [0.39, 0.3, 0.31], [0.42, 0.16, 0.42]])).tolist()
     [0, -1, -1]
     """
-    shown = np.round(gaps.filled(odds).astype(float), 2)
-    highest = shown.max(axis=-1)
-    alone = (shown == highest[..., None]).sum(axis=-1) == 1
-    return np.where((highest >= LEANING) & alone, shown.argmax(axis=-1), NO_LEAN)
+    side = verified.lean(odds[..., 0], odds[..., 2])
+    return np.where(side <= ABOVE, side, NO_LEAN).astype(int)
 
 
 def explained(verdict: str, scores: Mapping[str, Any]) -> str:
@@ -98,6 +96,12 @@ class Issued:
             if target in (None, outlook.target):
                 return outlook
         raise SettingsError(f"This run has no outlook for {target}.")
+
+    @property
+    def has_smoothed_limits(self) -> bool:
+        """Whether the thirds are a smoothed climatology's. Older runs may cut plain values."""
+        attrs = self.run.dataset.attrs
+        return attrs["format_version"] >= (3 if attrs.get("reference") else 2)
 
     def byline(self, row: int | None = None) -> str:
         """Whose forecast a figure shows. A record that is too short gets climatology's."""
@@ -187,13 +191,15 @@ class Outlook:
 
     @cached_property
     def why_no_thirds(self) -> np.ndarray:
-        """(station,) `TOO_SHORT`, `DRY` or `TOO_ALIKE` for an outlook without thirds, else ""."""
+        """(station,) why an outlook has no thirds, such as `DRY` or `TOO_SHORT`; or ""."""
         is_dry = self["usual_zero"] >= _OFTEN
         if self.issued.variable.is_rain:
             is_dry |= at(self["quantiles"], 0.35) < _NEXT_TO_NO_RAIN * self.target.length
         has_thirds = (self.leans != NO_THIRDS) | ~self.is_forecast
         is_short = self.states == STATES.index("short")
-        return np.select([has_thirds, is_short, is_dry], ["", TOO_SHORT, DRY], TOO_ALIKE)
+        lacks_normal = np.isnan(self["normal"]) & bool(self.reference)
+        causes = {"": has_thirds, TOO_SHORT: is_short, SHORT_REFERENCE: lacks_normal, DRY: is_dry}
+        return np.select(list(causes.values()), list(causes), TOO_ALIKE)
 
     @cached_property
     def usual_range(self) -> np.ndarray:

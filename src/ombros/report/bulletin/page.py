@@ -1,23 +1,30 @@
 """Putting the bulletin together."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
-from ombros.plots.style import is_temperature, short
-from ombros.report import words
+import numpy as np
+
+from ombros.plots.style import is_temperature
+from ombros.report import catalogue
 from ombros.report.build import templates
-from ombros.report.bulletin import chart, sentences
+from ombros.report.bulletin import chart, places, seasons, table
+from ombros.report.bulletin.cells import TONES, Cell, Table
 from ombros.report.bulletin.logo import LOGO
-from ombros.report.bulletin.places import Places
-from ombros.report.bulletin.table import TONES, Cell, table
-from ombros.report.bulletin.wording import LONGEST_NAME, Wording
-from ombros.report.catalogue.language import Language
-from ombros.report.trust import Judge
+from ombros.report.bulletin.prose import Prose
+from ombros.report.bulletin.room import Room
+from ombros.report.catalogue import Language, Wording
+from ombros.report.words import capital
 from ombros.results import Results
-from ombros.results.issued import Issued, lean
+from ombros.results.issued import NO_THIRDS, Issued
+from ombros.results.places import Places
 from ombros.version import __version__
 
 FILE = "bulletin.html"
-_MOST_NOTE_LINES = 4  # Further lines run on, so that no note can push the page onto a second.
+_MOST_PERIODS = 12
+_MOST_ROWS, _WANTED_ROWS = 14, 12
+_SCALES = (1.0, 0.95, 0.9, 0.85, 0.8)  # Of the type. It shrinks before the wanted rows are cut.
 
 
 def write(run: Results, folder: Path) -> None:
@@ -29,95 +36,116 @@ def write(run: Results, folder: Path) -> None:
 def html(run: Results) -> str:
     """A forecast's bulletin, with the language, note and logo that its results hold."""
     issued, language = Issued(run), Language(run.settings.language)
-    said, _ = Wording(Judge(issued), Places.of(issued), language), language.gettext
-    standing, (drawn, numbered) = (
-        sentences.standing_of(said, issued.headline),
-        chart.tercile_map(said),
-    )
-    note = _lines(run.settings.note or "")  # It takes the room of the following months.
-    places = enumerate(said.places.listed, 1)
+    wording, _ = Wording(issued, language), language.gettext
+    prose, atlas = Prose.of(wording), chart.atlas_of(wording)
+    is_spread_out = 1 < len(issued.seasons) <= seasons.MOST_SPREAD_OUT and len(issued.names) > 1
+    mapped = issued.seasons if is_spread_out else [issued.headline]
+    captions = [chart.caption(wording, mapped)] * len(mapped) if atlas else []
+    scale, listed, shown = _fitted(wording, prose, captions)
+    maps = atlas and chart.tercile_maps(wording, atlas, mapped, listed)
+    numbered = maps.numbered if maps else set()
+    numbers = [language.number(n, 0) if row in numbered else "" for n, row in enumerate(listed, 1)]
     return (
         templates()
         .get_template(FILE)
         .render(
             language=language,
-            title=_title(said),
+            scale=scale,
+            title=catalogue.title(wording),
             is_temperature=is_temperature(issued.variable),
-            period=words.capital(said.period(issued.headline)),
-            place=""
-            if said.lone is None
-            else language.quoted(short(said.name(said.lone), LONGEST_NAME)),
-            basis=_basis(said),
+            period=_period(wording),
+            place=wording.names([0]) if len(issued.names) == 1 else "",
+            basis=[
+                _("From records up to {month}", month=language.month(issued.origin)),
+                _("Reference period: {years}", years=wording.reference(issued.headline)),
+            ],
             logo=run.dataset.attrs.get(LOGO, ""),
-            outlook=list(sentences.outlook(said)),
-            thirds=_thirds(said),
-            map=drawn,
-            caption=chart.caption(said),
+            prose=prose,
+            has_seasons=len(issued.seasons) > 1,
+            thirds=list(_thirds(wording)),
+            sides=wording.thirds,
+            maps=maps,
             headings={
-                "trust": _("How far to trust it"),
+                "trust": _("Trust it?"),
                 "drought": _("Drought"),
                 "later": _("The following months"),
+                "doubts": _("Cautions and gaps"),
                 "note": _("Note"),
             },
-            tone=standing.tone.replace(" ", "-"),
-            advice=sentences.advice(said, standing),
-            trust=list(sentences.trust(said, standing)),
-            later=[] if note else list(sentences.later_months(said)),
-            drought=list(sentences.drought(said)),
-            table=table(said),
-            numbers=[language.number(n, 0) * (row in numbered) for n, row in places]
-            * bool(numbered),
-            note=note,
-            footer=_footer(said),
+            table=shown,
+            numbers=numbers if numbered else [],
+            footer=_footer(wording),
         )
     )
 
 
-def _title(said: Wording) -> str:
-    _ = said.language.gettext
-    known = {"rain": _("Rainfall outlook"), "temp": _("Temperature outlook")}
-    return known.get(said.issued.variable.name) or _("Outlook for {name}", name=said.quantity)
+def _fitted(wording: Wording, prose: Prose, captions: list[str]) -> tuple[float, list[int], Table]:
+    """The size of the type, the places that are listed, and the table."""
+    count = sum(map(len, places.candidates(wording.issued)))
+    wanted = min(count, _WANTED_ROWS)
+    tables: dict[int, tuple[list[int], Table]] = {}
+    for scale in _SCALES:
+        fewest = min(wanted, 1) if scale == _SCALES[-1] else wanted
+        for rows in range(min(count, _MOST_ROWS), fewest - 1, -1):
+            if rows not in tables:
+                tables[rows] = _table(wording, rows)
+            if Room(scale).holds(prose, tables[rows][1], captions):
+                return scale, *tables[rows]
+    return scale, *tables[fewest]
 
 
-def _basis(said: Wording) -> list[str]:
-    _, issued = said.language.gettext, said.issued
-    years = said.language.figures(issued.run.dataset.attrs.get("reference", "")).split("-")
-    reference = said.language.between(years[0], years[-1]) or _("all earlier years")
-    return [
-        _("From records up to {month}", month=said.language.month(issued.origin)),
-        _("Reference period: {years}", years=reference),
-    ]
+def _table(wording: Wording, room: int) -> tuple[list[int], Table]:
+    """The places that a table with room for some rows lists, and that table."""
+    issued, _ = wording.issued, wording.language.gettext
+    if len(issued.names) == 1:
+        listed, ahead = [], [outlook for outlook in issued.outlooks if outlook.is_forecast[0]]
+        made = table.of_periods(wording, ahead[:_MOST_PERIODS], 0)
+    elif len(issued.seasons) > 1:
+        listed = places.listed(issued, room)
+        made = seasons.side_by_side(wording, issued.seasons[:_MOST_PERIODS], listed)
+    else:
+        listed = places.listed(issued, room)
+        made = table.of_places(wording, listed)
+    notes, subject = list(made.notes), Places.subject(issued.run)
+    if listed and (count := int(np.isin(listed, subject.rows).sum())) < len(subject):
+        share = wording.share(count, subject)
+        notes.append(_("The table lists {places}; the full results have the rest.", places=share))
+    if len(issued.seasons) > _MOST_PERIODS:
+        notes.append(_("Only the first twelve seasons are shown; the full results have the rest."))
+    return listed, replace(made, notes=notes)
 
 
-def _thirds(said: Wording) -> list[tuple[str, str, Cell]]:
+def _period(wording: Wording) -> str:
+    """From the first month of any season to the last, or else the next month."""
+    spans = [outlook.span for outlook in wording.issued.seasons or [wording.issued.headline]]
+    firsts, lasts = zip(*spans, strict=True)
+    return capital(wording.language.period(min(firsts), max(lasts)))
+
+
+def _thirds(wording: Wording) -> Iterator[tuple[str, str, Cell]]:
     """For a lone place: each third's name, its amounts and its chance."""
-    _, headline, row = said.language.gettext, said.issued.headline, said.lone
-    if row is None or not said.language.percent(headline["p_below"][row]):
-        return []
-    lower, upper = (said.values(headline, row)[name] for name in ("lower", "upper"))
+    language, headline = wording.language, wording.issued.headline
+    if len(wording.issued.names) > 1 or headline.leans[0] == NO_THIRDS:
+        return
+    _, lower, upper = language.gettext, headline["lower"][0], headline["upper"][0]
     amounts = (
-        _("{amount} or less", amount=said.measured(lower)),
-        said.measured(said.language.between(lower, upper)),
-        _("over {amount}", amount=said.measured(upper)),
+        _("{amount} or less", amount=wording.measured(lower)),
+        wording.with_units(wording.span(lower, upper)),
+        _("over {amount}", amount=wording.measured(upper)),
     )
-    odds, thirds = headline.odds[row], []
-    for side, tone in enumerate(TONES):
-        usual = said.language.percent(headline.usual_odds[row, side]) * headline.has_own_usual_odds
-        chance = Cell(said.language.percent(odds[side]), tone if lean(odds) == side else "", usual)
-        thirds.append((said.thirds[side], amounts[side], chance))
-    return thirds
+    for side, tone in TONES.items():
+        usual = (
+            language.percent(headline.usual_odds[0, side]) if headline.has_own_usual_odds else ""
+        )
+        chance = language.percent(headline.odds[0, side])
+        shade = tone if headline.leans[0] == side else ""
+        yield wording.thirds[side], amounts[side], Cell(chance, shade, usual)
 
 
-def _lines(note: str) -> list[str]:
-    lines = [line.strip() for line in note.splitlines() if line.strip()]
-    last = _MOST_NOTE_LINES - 1
-    return lines[:last] + [" ".join(lines[last:])] * (len(lines) > last)
-
-
-def _footer(said: Wording) -> list[str]:
-    _, quoted = said.language.gettext, said.language.quoted
-    made = {"version": quoted(__version__), "method": quoted(said.issued.method)}
+def _footer(wording: Wording) -> list[str]:
+    _, quoted = wording.language.gettext, wording.language.quoted
+    made = {"version": quoted(__version__), "method": quoted(wording.issued.method)}
     parts = [_("Made with ombros {version}, method {method}.", **made)]
-    if said.language.is_model_translated:
+    if wording.language.is_model_translated:
         parts.append(_("Model-translated from English; no translator has checked the wording."))
     return parts

@@ -1,48 +1,28 @@
-"""Which places a bulletin speaks of, and which of them its table has room for."""
-
-from dataclasses import dataclass
-from typing import Literal, Self
+"""Which places a bulletin's table lists, when it has no room for them all."""
 
 import numpy as np
 
 from ombros import gaps
-from ombros.records.geography import is_grid
 from ombros.results.issued import Issued
 
-# What the page holds beside a map, in the wordiest language and the widest typeface.
-_MOST_ROWS, _MOST_ROWS_WITH_NOTE = 14, 12
 _ROUNDS = 10
 _FEWEST_REGIONS_ALONE = 5  # Fewer leave room for the main stations too.
 
 
-@dataclass(frozen=True)
-class Places:
-    """The subject of a bulletin: its regions if it has several, and else its gauges or cells.
+def candidates(issued: Issued) -> tuple[np.ndarray, np.ndarray]:
+    """The rows of the regions, and of the gauges, that the table may list."""
+    shown = issued.seasons or [issued.headline]
+    is_forecast = np.any([outlook.is_forecast for outlook in shown], axis=0)
+    regions = np.flatnonzero(is_forecast & ~issued.run.gauges)
+    gauges = np.flatnonzero(is_forecast & issued.run.gauges)
+    return regions, gauges if len(regions) < _FEWEST_REGIONS_ALONE else gauges[:0]
 
-    Attributes
-    ----------
-    rows
-        The subject's places that have a forecast, as positions in the run. The map shows them and
-        the sentences count them.
-    listed
-        Those in the table, in order: regions first, then the main stations.
-    """
 
-    kind: Literal["region", "cell", "station"]
-    rows: np.ndarray
-    listed: list[int]
-
-    @classmethod
-    def of(cls, issued: Issued) -> Self:
-        forecast, is_gauge = np.isfinite(issued.headline["mean"]), issued.run.gauges
-        regions, gauges = np.flatnonzero(forecast & ~is_gauge), np.flatnonzero(forecast & is_gauge)
-        room = _MOST_ROWS_WITH_NOTE if issued.run.settings.note else _MOST_ROWS
-        listed = _main(issued, regions, room)
-        if len(regions) < _FEWEST_REGIONS_ALONE:
-            listed += _main(issued, gauges, room - len(regions))
-        if len(regions) > 1 or (len(regions) and not len(gauges)):
-            return cls("region", regions, listed)
-        return cls("cell" if is_grid(issued.run.dataset) else "station", gauges, listed)
+def listed(issued: Issued, room: int) -> list[int]:
+    """At most ``room`` rows of the run: regions first, then the main stations."""
+    regions, gauges = candidates(issued)
+    rows = _main(issued, regions, room)
+    return rows + _main(issued, gauges, room - len(rows)) if len(rows) < room else rows
 
 
 def _main(issued: Issued, rows: np.ndarray, count: int) -> list[int]:

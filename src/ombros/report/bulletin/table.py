@@ -1,150 +1,116 @@
-"""The bulletin's table: a row for each listed place, or for each period of a lone place."""
-
-import re
-from dataclasses import dataclass
+"""The bulletin's table of one target at several places, or of several targets at one place."""
 
 import numpy as np
 
 from ombros.climate.drought_index import DROUGHT
-from ombros.report.bulletin import sentences
-from ombros.report.bulletin.wording import Wording
-from ombros.report.drought import index_now
+from ombros.report.bulletin.cells import TONES, Amounts, Cell, Column, Table
+from ombros.report.bulletin.key import key
+from ombros.report.catalogue import Wording
 from ombros.report.words import capital
-from ombros.results.issued import Outlook, lean
+from ombros.results.drought import droughts
+from ombros.results.issued import DRY, Outlook
+from ombros.results.places import Places
+from ombros.scores.probabilistic import at
 
-TONES = ("below", "near", "above")
-_MOST_PERIODS = 12
-
-
-@dataclass(frozen=True)
-class Cell:
-    """``tone`` is a class of the style sheet, and ``aside`` is small print after the text."""
-
-    text: str
-    tone: str = ""
-    aside: str = ""
+Entries = list[tuple[Outlook, int]]
 
 
-@dataclass(frozen=True)
-class Column:
-    group: str
-    heading: str
-    cells: list[Cell]
+def of_places(wording: Wording, rows: list[int]) -> Table:
+    entries = [(wording.issued.headline, row) for row in rows]
+    corner, labels = wording.language.gettext("Place"), [wording.name(row) for row in rows]
+    return _table(wording, corner, labels, entries, _drought(wording, rows))
 
 
-@dataclass(frozen=True)
-class Table:
-    """Columns without a single value are left out.
-
-    ``labels`` name the rows, in two parts. Only the first is cut if there is no room, since long
-    names often differ in their last word or number.
-    """
-
-    corner: str
-    labels: list[tuple[str, str]]
-    columns: list[Column]
-    notes: list[str]
+def of_periods(wording: Wording, outlooks: list[Outlook], row: int) -> Table:
+    entries = [(outlook, row) for outlook in outlooks]
+    labels = [capital(wording.language.short_period(*outlook.span)) for outlook in outlooks]
+    return _table(wording, wording.language.gettext("Period"), labels, entries, [])
 
 
-def table(said: Wording) -> Table:
-    _, issued = said.language.gettext, said.issued
-    if (lone := said.lone) is None:
-        entries = [(issued.headline, row) for row in said.places.listed]
-        corner, labels = _("Place"), [said.name(row) for row in said.places.listed]
-    else:
-        ahead = [outlook for outlook in issued.outlooks if np.isfinite(outlook["mean"][lone])]
-        entries = [(outlook, lone) for outlook in ahead[:_MOST_PERIODS]]
-        corner, labels = _("Period"), [capital(said.period(outlook)) for outlook, _row in entries]
-    standings = [said.judge.station(*entry) for entry in entries]
-    verdicts = [Cell(said.verdict(each), each.tone.replace(" ", "-")) for each in standings]
+def _table(
+    wording: Wording, corner: str, labels: list[str], entries: Entries, more: list[Column]
+) -> Table:
+    """Columns without a single value are left out."""
+    amounts = Amounts(wording, entries)
     columns = [
-        *_amounts(said, entries),
-        *_chances(said, entries),
-        Column("", _("Skill against climatology"), verdicts),
-        *(_drought(said) if lone is None and issued.scales else ()),
+        *_amounts(wording, amounts, entries),
+        *_chances(wording, entries),
+        *_advice(wording, amounts, entries),
+        *more,
     ]
-    columns = [column for column in columns if any(cell.text for cell in column.cells)]
-    return Table(corner, list(map(_in_two, labels)), columns, _notes(said, entries))
+    filled = [column for column in columns if any(cell.text for cell in column.cells)]
+    return Table(corner, labels, filled, key(wording, entries))
 
 
-def _in_two(label: str) -> tuple[str, str]:
-    ending = re.search(r"[ _-][^ _-]{1,9}$", label)
-    return (label[: ending.start()], ending[0]) if ending else (label, "")
+def _amounts(wording: Wording, amounts: Amounts, entries: Entries) -> list[Column]:
+    _ = wording.language.gettext
 
+    def texts(outlook: Outlook, row: int) -> list[str]:
+        quantiles, has_thirds = outlook["quantiles"][row], not outlook.why_no_thirds[row]
+        return [
+            amounts.written(outlook.so_far[row]),
+            amounts.written(outlook["mean"][row]),
+            amounts.span(float(at(quantiles, 0.1)), float(at(quantiles, 0.9))),
+            amounts.written(outlook["normal"][row]),
+            amounts.span(outlook["lower"][row], outlook["upper"][row]) if has_thirds else "",
+        ]
 
-def _amounts(said: Wording, entries: list[tuple[Outlook, int]]) -> list[Column]:
-    _, between = said.language.gettext, said.language.between
-
-    rows = [said.values(*entry) for entry in entries]
-    has_odds = [np.isfinite(outlook["p_below"][row]) for outlook, row in entries]
-    texts = {
-        _("So far"): [row["fallen"] for row in rows],
-        _("Expected"): [row["mean"] for row in rows],
-        _("80% range"): [_spread(said, row) for row in rows],
-        _("Normal"): [row["normal"] for row in rows],
-        _("Tercile limits"): [
-            between(row["lower"], row["upper"]) if has else ""
-            for row, has in zip(rows, has_odds, strict=True)
-        ],
-    }
-    group = said.quantity + f" ({said.units})" * bool(said.units)
-    return [Column(group, heading, list(map(Cell, cells))) for heading, cells in texts.items()]
-
-
-def _spread(said: Wording, values: dict[str, str]) -> str:
-    """The 80% range. One that is all zero says so, for it may stand beside a mean above it."""
-    language = said.language
-    if values["q10"] == values["q90"] == (zero := language.figures("0")):
-        return language.gettext("usually {zero}", zero=zero)
-    return language.between(values["q10"], values["q90"])
-
-
-def _chances(said: Wording, entries: list[tuple[Outlook, int]]) -> list[Column]:
-    def cell(outlook: Outlook, row: int, side: int) -> Cell:
-        text = said.language.number(100 * outlook.odds[row, side], 0)
-        usual = said.language.number(100 * outlook.usual_odds[row, side], 0)
-        tone = TONES[side] if lean(outlook.odds[row]) == side else ""
-        return Cell(text, tone, usual if text and outlook.has_own_usual_odds else "")
-
-    group = said.language.gettext("Chance (%)")
+    headings = (_("So far"), _("Expected"), _("80% range"), _("Normal"), _("Tercile limits"))
+    rows, group = [texts(*entry) for entry in entries], amounts.titled(wording.quantity)
     return [
-        Column(group, heading, [cell(*entry, side) for entry in entries])
-        for side, heading in enumerate(said.thirds)
+        Column(group, heading, [Cell(row[position]) for row in rows])
+        for position, heading in enumerate(headings)
     ]
 
 
-def _drought(said: Wording) -> list[Column]:
-    _, language, rows = said.language.gettext, said.language, said.places.listed
-    now = [
-        Cell(language.number(index, 2), "below" if index <= DROUGHT else "")
-        for index in index_now(said.issued)[rows]
+def _chances(wording: Wording, entries: Entries) -> list[Column]:
+    def cell(outlook: Outlook, row: int, chance: float, usual: float, tone: str = "") -> Cell:
+        text, usually = (wording.language.number(100 * share, 0) for share in (chance, usual))
+        return Cell(text, tone, usually if text and outlook.has_own_usual_odds else "")
+
+    def third(outlook: Outlook, row: int, side: int) -> Cell:
+        tone = TONES[side] if outlook.leans[row] == side else ""
+        return cell(outlook, row, outlook.odds[row, side], outlook.usual_odds[row, side], tone)
+
+    def nothing(outlook: Outlook, row: int) -> Cell:
+        if outlook.why_no_thirds[row] != DRY:
+            return Cell("")
+        return cell(outlook, row, outlook["p_zero"][row], outlook["usual_zero"][row])
+
+    group = wording.language.gettext("Chance (%)")
+    thirds = [
+        Column(group, heading, [third(*entry, side) for entry in entries])
+        for side, heading in enumerate(wording.thirds)
     ]
-    chances = [Cell(language.percent(chance)) for chance in sentences.drought_chance(said)[rows]]
-    month = language.month(said.issued.origin + sentences.drought_lead(said), with_year=False)
+    return [*thirds, Column(group, capital(wording.nothing), [nothing(*e) for e in entries])]
+
+
+def _advice(wording: Wording, amounts: Amounts, entries: Entries) -> list[Column]:
+    _ = wording.language.gettext
+    odds, ranges = [], []
+    for outlook, row in entries:
+        is_trusted = outlook.uses_odds[row]
+        odds.append(Cell(_("yes"), "better") if is_trusted else Cell(""))
+        ranges.append(Cell("" if is_trusted else amounts.span(*outlook.usual_range[row])))
     return [
-        Column(_("Drought"), _("SPI now"), now),
-        Column(_("Drought"), _("Chance in {month}", month=month), chances),
+        Column(_("Trust it?"), capital(_("use the odds")), odds),
+        Column(_("Trust it?"), _("Use climatology: usual range"), ranges),
     ]
 
 
-def _notes(said: Wording, entries: list[tuple[Outlook, int]]) -> list[str]:
-    _, places, notes = said.language.gettext, said.places, []
-    has_odds = [np.isfinite(outlook["p_below"][row]) for outlook, row in entries]
-    if any(has_odds):
-        notes.append(
-            _(
-                "The tercile limits split past years into three equal groups. Near normal is "
-                "between the limits. A shaded chance is the likeliest, and 40% or more."
-            )
-        )
-    if any(
-        has and entry[0].has_own_usual_odds for entry, has in zip(entries, has_odds, strict=True)
-    ):
-        notes.append(_("In brackets is the chance by climatology alone."))
-    if not all(has_odds):
-        notes.append(_("Chances are left out where the season is too dry or the record too short."))
-    notes.append(_("Climatology is what the same months brought in earlier years."))
-    if (shown := int(np.isin(places.listed, places.rows).sum())) < len(places.rows):
-        share = said.share(shown, len(places.rows))
-        notes.append(_("The table lists {places}; the full results have the rest.", places=share))
-    return notes
+def _drought(wording: Wording, rows: list[int]) -> list[Column]:
+    """The SPI now on each scale that is spoken of, and the chance of drought on the first."""
+    language, issued = wording.language, wording.issued
+    _, columns = language.gettext, []
+    for position, drought in enumerate(droughts(issued, Places.subject(issued.run))):
+        now = [
+            Cell(language.number(index, 2), "below" if index <= DROUGHT else "")
+            for index in drought.index[np.array(rows, int)]
+        ]
+        heading = _("SPI-{months} now", months=language.number(drought.scale, 0))
+        columns.append(Column(_("Drought"), heading, now))
+        if position == 0:
+            month = language.month(issued.origin + drought.lead, with_year=False)
+            chances = [Cell(language.percent(drought.chances[row, drought.lead])) for row in rows]
+            columns.append(Column(_("Drought"), _("Chance in {month}", month=month), chances))
+    return columns

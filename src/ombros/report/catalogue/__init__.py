@@ -17,7 +17,7 @@ A new message is ``wording.language.gettext("...")`` anywhere in `ombros.report`
 each file of ``locale/``.
 """
 
-from ombros.report.catalogue.doubts import Caution, cautions, omissions
+from ombros.report.catalogue.doubts import Caution, absences, cautions, omissions, shortcomings
 from ombros.report.catalogue.dryness import drought, drought_meaning
 from ombros.report.catalogue.language import Language
 from ombros.report.catalogue.outlook import Statement, statement, statements, title
@@ -30,10 +30,12 @@ __all__ = [
     "Statement",
     "Trust",
     "Wording",
+    "absences",
     "cautions",
     "drought",
     "drought_meaning",
     "omissions",
+    "shortcomings",
     "statement",
     "statements",
     "title",

@@ -108,29 +108,34 @@ def _stepped(wording: Wording) -> Iterator[Caution]:
         )
 
 
-def omissions(wording: Wording, most: int | None = None) -> list[str]:
-    """A sentence on each thing that the leading outlooks lack, with a count and names of places.
+def omissions(wording: Wording) -> list[str]:
+    """The `absences`, and then the `shortcomings`."""
+    return [*absences(wording), *shortcomings(wording)]
 
-    First come the places without an outlook, by their reason. Then come estimated and late
-    months, short records, and values that were left out. Every gauge and region is named, unless
-    ``most`` sets a limit for each sentence. A grid's cells can be thousands, so only a few are.
+
+def absences(wording: Wording, most: int | None = None) -> list[str]:
+    """The places that lack a leading outlook: a sentence for each reason, with a count and names.
+
+    Every gauge and region is named, unless ``most`` sets a limit for each sentence. A grid's
+    cells can be thousands, so only a few are.
     """
-    sentences = []
-    for name in (*findings.NO_OUTLOOK, *_SHORTCOMINGS):
-        table = findings.of(wording.issued, name)
-        for places in Places.every(wording.issued.run):
-            limit = MOST_NAMED if places.kind == "cell" else len(places)
-            for periods, rows in _by_periods(
-                wording, table[table["row"].isin(places.rows)]
-            ).items():
-                own = table[table["row"].isin(rows)].drop_duplicates("row").set_index("row")
-                where = _where(wording, places, own, min(limit, most or limit))
-                text = _sentence(wording, name, where)
-                sentences.append(f"{capital(periods)}. {text}" if periods else text)
-    return sentences
+    return [text for name in findings.NO_OUTLOOK for text in _sentences(wording, name, most)]
 
 
-_SHORTCOMINGS = (findings.ESTIMATED, findings.LATE, findings.SHORT_RECORD, findings.VALUES_LEFT_OUT)
+def shortcomings(wording: Wording, most: int | None = None) -> list[str]:
+    """The same for estimated and late months, short records, and values that were left out."""
+    names = (findings.ESTIMATED, findings.LATE, findings.SHORT_RECORD, findings.VALUES_LEFT_OUT)
+    return [text for name in names for text in _sentences(wording, name, most)]
+
+
+def _sentences(wording: Wording, name: str, most: int | None) -> Iterator[str]:
+    table = findings.of(wording.issued, name)
+    for places in Places.every(wording.issued.run):
+        limit = MOST_NAMED if places.kind == "cell" else len(places)
+        for periods, rows in _by_periods(wording, table[table["row"].isin(places.rows)]).items():
+            own = table[table["row"].isin(rows)].drop_duplicates("row").set_index("row")
+            text = _sentence(wording, name, _where(wording, places, own, min(limit, most or limit)))
+            yield f"{capital(periods)}. {text}" if periods else text
 
 
 def _by_periods(wording: Wording, table: pd.DataFrame) -> dict[str, list[int]]:
@@ -172,7 +177,6 @@ def _sentence(wording: Wording, name: str, places: str) -> str:
         findings.NO_GAUGES: _("no gauge with values is near"),
         findings.CLOSED: _("the record has ended"),
         findings.MONTH_MISSING: _("a month of the season so far is missing"),
-        findings.SHORT_REFERENCE: _("the reference period has too few years"),
         findings.NEVER_RECORDED: _("this time of year was never fully recorded"),
     }
     if name in causes:

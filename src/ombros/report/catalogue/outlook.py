@@ -52,6 +52,14 @@ class Statement:
         """All that follows the figure, but for the advice."""
         return " ".join(filter(None, [self.caption, self.range, self.odds, self.progress]))
 
+    def brief(self, wording: Wording) -> str:
+        """Only the figure, the commonest lean and the advice."""
+        summary, parts = self.summary, [self.figure, self.caption]
+        if summary.leans and not summary.is_dry:
+            side, count = summary.leans[0]
+            parts += _leaning(wording, summary, side, wording.share(count, summary.places))
+        return " ".join([*parts, self.trust.advice] if self.trust else parts)
+
     def __str__(self) -> str:
         return f"{self.heading}: {self.figure} {self.text}"
 

@@ -9,7 +9,7 @@ from ombros.formatting import significant
 from ombros.plots.style import is_temperature, short
 from ombros.report import words
 from ombros.report.catalogue.language import Language
-from ombros.results.issued import DRY, TOO_ALIKE, TOO_SHORT, Issued, Outlook
+from ombros.results.issued import DRY, SHORT_REFERENCE, TOO_ALIKE, TOO_SHORT, Issued, Outlook
 from ombros.results.places import CATCHMENT, Places
 
 LONGEST_NAME = 48
@@ -178,6 +178,7 @@ class Wording:
         return {
             DRY: _("usually dry") if self.issued.variable.is_rain else _("often zero"),
             TOO_SHORT: _("too short a record"),
+            SHORT_REFERENCE: _("the reference period has too few years"),
             TOO_ALIKE: _("too few past years that differ"),
             "": "",
         }[cause]

@@ -1,0 +1,39 @@
+"""The small print that says how to read the bulletin's table."""
+
+from ombros.report.catalogue import Wording
+from ombros.results.issued import NO_THIRDS, Outlook
+
+
+def key(
+    wording: Wording, entries: list[tuple[Outlook, int]], *, brackets: bool = True
+) -> list[str]:
+    """The notes for some targets at some places. ``brackets`` hold climatology's chances."""
+    _, notes = wording.language.gettext, []
+    with_thirds = [outlook for outlook, row in entries if outlook.leans[row] != NO_THIRDS]
+    if with_thirds:
+        notes.append(_limits(wording, with_thirds[0]))
+        notes.append(_("A shaded chance is the likeliest, and 40% or more."))
+    if brackets and any(outlook.has_own_usual_odds for outlook, _row in entries):
+        notes.append(_("In brackets is the chance by climatology alone."))
+    if any(outlook.why_no_thirds[row] for outlook, row in entries):
+        notes.append(_("There are no thirds where the season is too dry or the record too short."))
+    notes.append(
+        _(
+            "Climatology is what the same months brought in the reference period. The usual "
+            "range is its 80% range."
+        )
+    )
+    return notes
+
+
+def _limits(wording: Wording, outlook: Outlook) -> str:
+    _, years = wording.language.gettext, wording.reference(outlook)
+    if not wording.issued.has_smoothed_limits:
+        return _(
+            "The tercile limits split the values of {years} into three equal groups.", years=years
+        )
+    return _(
+        "The tercile limits cut a smoothed climatology of {years} into three equally likely "
+        "parts, so the years themselves may not split evenly.",
+        years=years,
+    )

@@ -1,0 +1,91 @@
+"""Whether a bulletin fits on its page, judged from the lengths of its texts.
+
+The page holds no script, so this is settled before a browser sees it. Lengths are millimetres and
+sizes of type are points; both follow ``bulletin.css``. Letters are taken to be as wide as in the
+widest common typeface.
+"""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from ombros.report.bulletin.cells import Column, Table
+from ombros.report.bulletin.prose import Prose
+
+_WIDTH, _HEIGHT = 187, 255
+_ASIDE_WIDTH = 90
+_POINT = 25.4 / 72
+_LETTER, _CAPITAL, _DIGIT = 0.53, 0.72, 0.6  # Their widths, as shares of the size of the type.
+_LINE, _TABLE_LINE = 1.3, 1.2
+_LARGE, _TEXT, _TABLE, _SMALL = 10, 8, 7.5, 7
+_HEADER_AND_FOOTER, _GAP, _HEADING, _THIRDS = 31, 2, 4.5, 19
+_MAP, _MAP_OF_ONE_PLACE, _MAP_KEY = 46, 30, 5
+_CELL_PADDING, _ROW_PADDING, _NAME = 1.5, 1.1, 24
+
+
+@dataclass(frozen=True)
+class Room:
+    """A page whose type is ``scale`` times its usual size."""
+
+    scale: float
+
+    def holds(self, prose: Prose, table: Table, captions: list[str]) -> bool:
+        """``captions`` has the caption of the maps once for each of them."""
+        height = _HEADER_AND_FOOTER + self._prose(prose, captions) + self._table(table)
+        return height <= _HEIGHT and self._width(table) <= _WIDTH
+
+    def _text(self, paragraphs: Iterable[str], size: float, width: float = _WIDTH - 4) -> float:
+        em = size * self.scale * _POINT
+        lines = sum(math.ceil(em * _ems(text) / width) for text in paragraphs)
+        return lines * _LINE * em
+
+    def _section(self, paragraphs: list[str], size: float, width: float = _WIDTH - 4) -> float:
+        if not any(paragraphs):
+            return 0
+        return self._text(paragraphs, size, width) + (_HEADING + _GAP) * self.scale
+
+    def _prose(self, prose: Prose, captions: list[str]) -> float:
+        is_lone = len(prose.headline.summary.outlook.issued.names) == 1
+        width = _ASIDE_WIDTH if len(captions) == 1 else _WIDTH - 4
+        later = [f"{heading}. {text}" for heading, text in prose.later]
+        middle = self._section(prose.trust, _TEXT + 0.5, width) + self._section(later, _TEXT, width)
+        maps = (_MAP_OF_ONE_PLACE if is_lone else _MAP) + _MAP_KEY + _GAP
+        maps += self._text(captions[:1], _SMALL, width)
+        if captions:
+            middle = max(middle, maps) if len(captions) == 1 else middle + maps
+        return (
+            self._text(prose.outlook, _LARGE)
+            + (_THIRDS * self.scale if is_lone else 0)
+            + middle
+            + self._section(prose.drought, _TEXT)
+            + self._section([prose.doubts], _SMALL)
+            + self._section(prose.note, _TEXT + 0.5)
+        )
+
+    def _table(self, table: Table) -> float:
+        line = _TABLE * _TABLE_LINE * _POINT
+        rows = zip(*(column.cells for column in table.columns), strict=True)
+        lines = [1 + max(len(cell.under) for cell in row) for row in rows]
+        lines += [2] * len(table.totals)  # Their labels wrap.
+        heading_lines = 4 if any(column.heading for column in table.columns) else 2
+        body = sum(count * line + _ROW_PADDING for count in [heading_lines, *lines])
+        return (body + 3 * _GAP) * self.scale + self._text([" ".join(table.notes)], _SMALL)
+
+    def _width(self, table: Table) -> float:
+        return _NAME + self.scale * sum(map(_column_width, table.columns))
+
+
+def _column_width(column: Column) -> float:
+    """Cells keep to their lines, and a heading wraps between its words."""
+    cells = [
+        _DIGIT * len(text) + (_DIGIT * (len(cell.aside) + 1.5) if cell.aside else 0)
+        for cell in column.cells
+        for text in (cell.text, *cell.under)
+    ]
+    words = (column.heading or column.group).split()
+    heading = max(map(_ems, words)) * 1.12 * _SMALL / _TABLE  # Bold type is wider.
+    return max(heading, *cells) * _TABLE * _POINT + _CELL_PADDING
+
+
+def _ems(text: str) -> float:
+    return sum(_CAPITAL if letter.isupper() else _LETTER for letter in text)
