@@ -24,16 +24,16 @@ import ombros
 from ombros.report import bulletin
 from ombros.report.bulletin.places import _main
 from ombros.report.catalogue import language
-from ombros.results import Results, store
+from ombros.results import Results, findings, store
 from ombros.results.issued import Issued
-from ombros.results.layout import WITHHELD
-from ombros.scores.bootstrap import VERDICTS
+from ombros.results.layout import ARRAYS
 
 LANGUAGES = ("en", "es", "pt", "fr", "ms", "fa")
 CHROMIUM = next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), ""
 )
 QUICK = {"method": "linear", "jobs": 1, "test_from": "1997-01"}
+EVERY_SEASON = "JFM,FMA,MAM,AMJ,MJJ,JJA,JAS,ASO,SON,OND,NDJ,DJF"
 SCRIPT = "<script>alert(1)</script>"
 # As long as a note may be, in wide capitals, and on as many lines as will be kept.
 LONGEST_NOTE = ("A\nB\nC\n" + "WARNING: MOVE HERDS FROM LOW GROUND NOW.\n" * 20)[:600]
@@ -57,6 +57,7 @@ def runs(tmp_path_factory):
     time = pd.date_range("1980-01", periods=264, freq="MS")
     grid = xr.DataArray(cells, axes | {"time": time}, name="precip", attrs={"units": "mm"})
     season = {"season": "Nov-Feb", "reference": "1981-2000", "leads": 2}
+    plain = {"method": "climatology", "leads": 1, "jobs": 1}
     return {
         "gauge": ombros.forecast(one, locations=places(one), leads=12, **QUICK),
         "network": ombros.forecast(
@@ -64,6 +65,10 @@ def runs(tmp_path_factory):
         ),
         "grid": ombros.forecast(grid, leads=1, **QUICK),
         "regions": ombros.forecast(few, locations=places(few), regions=regions, **season, **QUICK),
+        "three": ombros.forecast(
+            few, locations=places(few), season="JFM,FMA,MAM", leads=1, **QUICK
+        ),
+        "twelve": ombros.forecast(network, locations=places(network), season=EVERY_SEASON, **plain),
     }
 
 
@@ -82,6 +87,18 @@ def editable(run):
     )
 
 
+def with_arrays(run, group="months", **arrays):
+    """A copy with some arrays set, each to one value or to one for each station."""
+    run = editable(run)
+    for name, value in arrays.items():
+        flags = ARRAYS[name].flags
+        words = np.atleast_1d(value).tolist()
+        codes = [flags.index(word) if word else np.nan for word in words] if flags else value
+        run.groups[group][name].values.T[:] = codes
+    run._tables[findings.TABLE] = findings.derive(run)
+    return run
+
+
 def text_of(markup):
     return " ".join(unescape(re.sub(r"<[^>]+>", " ", markup)).split())
 
@@ -97,7 +114,7 @@ def rows_of(markup):
 
 
 def numbers(cells):
-    found = re.findall(r"−?[\d,.]+", " ".join(cells))
+    found = re.findall(r"−?\d[\d,.]*", " ".join(cells))
     return [float(number.replace(",", "").replace("−", "-")) for number in found]
 
 
@@ -121,18 +138,22 @@ def test_a_networks_table_holds_the_issued_numbers(runs):
         own = listed.loc[row[0]]
         expected = [
             *own[["mean", "q10", "q90", "normal", "lower", "upper"]],
-            *100 * own[["p_below", "usual_below", "p_near"]],
-            100 * (1 - own["usual_below"] - own["usual_above"]),
-            *100 * own[["p_above", "usual_above"]],
-            100 * spi.loc[(row[0], 1), "p_drought"],
+            *100 * own[["p_below", "p_near", "p_above"]],
         ]
-        assert numbers([*row[1:8], row[10]]) == pytest.approx(expected, abs=0.501)
-        assert row[8] == own["verdict"]
+        assert numbers(row[1:8]) == pytest.approx(expected, abs=0.501)
+        assert own["advice"] == "use climatology"
+        assert numbers([row[8]]) == pytest.approx(
+            own[["usual_q10", "usual_q90"]].tolist(), abs=0.501
+        )
+        drought = spi.loc[(row[0], 0), "spi"], 100 * spi.loc[(row[0], 1), "p_drought"]
+        assert numbers(row[9:11]) == pytest.approx(drought, abs=0.501)
     assert SCRIPT not in [row[0] for row in rows]  # Its record is the shortest.
     assert "lists 14 of 16 stations" in markup
     assert "Reference period: 1981 to 2000" in markup
     now = spi.xs(0, level="lead")["spi"].dropna().round(2)
-    assert f"December 2001: {(now <= -1).sum()} of {len(now)} stations" in part(markup, "drought")
+    assert f"3 months to December 2001: {(now <= -1).sum()} of 16 stations" in part(
+        markup, "drought"
+    )
 
 
 def test_the_main_places_stand_for_their_neighbours_and_not_for_the_edges(runs):
@@ -147,7 +168,7 @@ def test_the_main_places_stand_for_their_neighbours_and_not_for_the_edges(runs):
 def test_one_gauge_gets_a_row_for_each_month_and_its_thirds(runs):
     markup, table = page(runs["gauge"]), runs["gauge"].forecast
     rows, first = rows_of(markup), table.iloc[0]
-    assert [row[0] for row in rows][::11] == ["January 2002", "December 2002"]
+    assert [row[0] for row in rows][::11] == ["Jan 2002", "Dec 2002"]
     assert numbers(row[1] for row in rows) == pytest.approx(table["mean"].tolist(), abs=0.5)
     assert part(markup, "thirds") == (
         f"Below normal {first.p_below:.0%} {first.lower:.0f} mm or less "
@@ -168,71 +189,79 @@ def test_regions_lead_the_season_under_way(runs):
 
 
 def test_the_first_sentence_counts_what_the_map_colours(runs):
-    run = editable(runs["grid"])
-    below = [0.5] * 9 + [0.2] * 2 + [0.35] * 4 + [np.nan]
-    run.dataset["p_below"].values[:, 0, -1, 0] = below
-    run.dataset["p_above"].values[:, 0, -1, 0] = 0.7 - np.array(below)
-    assert part(bulletin.html(run), "outlook") == (
-        "The odds lean below normal (9 of 16 grid cells). Elsewhere: no clear lean (4 of 16), "
-        "above normal (2 of 16), and no chances given (1 of 16)."
+    below = np.array([0.5] * 9 + [0.2] * 2 + [0.35] * 4 + [np.nan])
+    leans = ["below"] * 9 + ["above"] * 2 + ["none"] * 4 + [""]
+    odds = {"p_below": below, "p_above": 0.7 - below, "lean": leans}
+    run = with_arrays(runs["grid"], **odds, p_zero=0.62, usual_zero=0.5)
+    assert part(bulletin.html(run), "outlook").endswith(
+        "as the median of 15 grid cells. Mean odds: 42% below normal, 30% near normal, 28% above "
+        "normal. The odds lean below normal (9 of 16 grid cells). Elsewhere: no clear lean (4) and "
+        "above normal (2). There are no thirds at 1 of 16 grid cells: usually dry. Chance of no "
+        "rain there: 62% (usually 50%)."
     )
 
 
-def test_a_lean_that_the_reference_period_makes_is_not_passed_off_as_a_forecast(runs):
-    run = editable(runs["network"])
-    run.dataset["p_below"][:], run.dataset["p_above"][:] = 0.2, 0.5
-    for usual, is_said in ((0.48, True), (0.3, False)):
-        run.dataset["usual_below"][:], run.dataset["usual_above"][:] = 0.65 - usual, usual
-        assert ("Climatology alone leans" in part(bulletin.html(run), "outlook")) == is_said
+def test_a_dry_place_gets_its_chance_of_no_rain_and_no_thirds(runs):
+    dry = {"p_below": np.nan, "p_above": np.nan, "lean": "", "p_zero": 0.71, "usual_zero": 0.6}
+    markup = bulletin.html(with_arrays(runs["gauge"], **dry))
+    assert "near normal" not in text_of(markup.split("<figure>")[0]).lower()
+    assert "Chance of no rain there: 71% (usually 60%)" in part(markup, "outlook")
+    assert rows_of(markup)[0][4] == "71"
 
 
-@pytest.mark.parametrize(
-    ("verdict", "withheld", "skill", "expected"),
-    [
-        ("better", 0, 0.05, "Use the odds. Past forecasts like this one beat climatology."),
-        ("better", 0, 0.7, "Do not rely on it until it is checked. Its past skill may be false"),
-        ("no better", 0, 0.01, "Plan on the usual range. Past forecasts like this one did not"),
-        ("no better", 0, 0.05, "did not clearly beat a smoothed climatology. Skill: +5.0% (90%"),
-        ("no better", 1, 0.05, "but not at this time of year"),
-        ("no better", 2, 0.05, "with inputs that this one lacks"),
-        ("no better", WITHHELD.index("step in the record"), 0.05, "a step in the record"),
-        ("worse", 0, -0.1, "Use climatology instead."),
-        ("too short", 0, np.nan, "Too few past forecasts"),
-    ],
-)
-def test_trust_follows_the_verdict(runs, verdict, withheld, skill, expected):
-    run = editable(runs["gauge"])
-    values = {"verdict": VERDICTS.index(verdict), "withheld": withheld, "cover80": 0.24}
-    values |= {"p_below": 0.5, "p_above": 0.2}
-    values |= {"crpss": skill, "crpss_low": skill - 0.02, "crpss_high": skill + 0.02}
-    for name, value in values.items():
-        run.dataset[name][:] = value
-    said = part(bulletin.html(run), "trust")
-    assert expected in said
-    assert ("held 24% of past outcomes" in said) == (verdict != "too short")
+def test_trust_follows_the_advice_and_not_the_verdict(runs):
+    drier = {"p_below": 0.5, "p_above": 0.2, "lean": "below"}
+    borrowed = {"verdict": "no better", "advice": "use the odds", "advice_reason": "neighbours"}
+    markup = bulletin.html(with_arrays(runs["gauge"], **drier, **borrowed))
+    assert part(markup, "trust").startswith("Trust it? Use the odds. Past forecasts beat")
+    assert {row[-1] for row in rows_of(markup)} == {"yes"}
+    usual = {
+        "advice": "use climatology",
+        "advice_reason": "worse",
+        "usual_q10": 31,
+        "usual_q90": 97,
+    }
+    markup = bulletin.html(with_arrays(runs["gauge"], **drier, **usual))
+    assert "usual range, 31 to 97 mm. Past forecasts did worse" in part(markup, "trust")
+    assert rows_of(markup)[0][-1] == "31 to 97"
 
 
-def test_the_advice_suits_odds_that_are_usual_or_absent_and_a_season_under_way(runs):
-    run = editable(runs["gauge"])
-    run.dataset["verdict"][:] = VERDICTS.index("better")
-    for chance, expected in ((0.34, "close to the usual ones."), (np.nan, "Use the range.")):
-        run.dataset["p_below"][:] = run.dataset["p_above"][:] = chance
-        assert expected in part(bulletin.html(run), "trust")
-    run.dataset["quantiles"][:] = 0
-    assert rows_of(bulletin.html(run))[0][2] == "usually 0"
-    run = editable(runs["regions"])
-    run._tables["season_network"] = run.season_network.assign(outlook_verdict="no better")
-    assert "for the rest of the season" in part(bulletin.html(run), "trust")
+def test_the_footnote_is_true_of_the_limits(runs):
+    for name, years in (("grid", "all earlier years"), ("network", "1981 to 2000")):
+        run = runs[name]
+        assert f"cut a smoothed climatology of {years} into three" in part(page(run), "key")
+        issued = run.dataset.isel(origin=-1, lead=0)
+        for limit, level in (("lower", 1 / 3), ("upper", 2 / 3)):
+            third = issued["smooth"].interp(level=level)
+            assert issued[limit].values == pytest.approx(third.values, rel=1e-4)
 
 
-def test_regions_do_not_borrow_the_skill_of_their_stations(runs):
-    run = editable(runs["regions"])
-    run._tables["season_network"] = run.season_network.assign(
-        outlook_verdict="better", withheld="none"
-    )
-    for verdict, expected in (("no better", "no region clearly did"), ("better", "Use the odds")):
-        run.groups["season"]["verdict"][:] = VERDICTS.index(verdict)
-        assert expected in part(bulletin.html(run), "trust")
+def test_three_seasons_stand_side_by_side_each_with_its_map(runs):
+    markup, table = page(runs["three"]), runs["three"].seasonal
+    assert re.findall('"colgroup".*?>(.*?)<', markup) == [
+        "Jan–Mar 2002",
+        "Feb–Apr 2002",
+        "Mar–May 2002",
+    ]
+    assert markup.count("<svg") == 3
+    shown = table.assign(**100 * table[["p_below", "p_near", "p_above"]])
+    shown = shown[["mean", "p_below", "p_near", "p_above", "usual_q10", "usual_q90"]]
+    for name, *cells in rows_of(markup):
+        expected = shown[table["station"] == name].to_numpy().ravel()
+        assert numbers(cells) == pytest.approx(expected, abs=0.501)
+    shares = (table["mean"] / table["normal"]).groupby(table["start"]).median()
+    assert numbers([part(markup, "totals")])[:3] == pytest.approx(100 * shares.values, abs=0.501)
+
+
+def test_twelve_seasons_each_get_their_odds_and_usual_range(runs):
+    table = runs["twelve"].seasonal.set_index("station")
+    rows = rows_of(page(runs["twelve"]))
+    assert len(rows) >= 12
+    for name, *cells in rows:
+        # The last two seasons have begun.
+        assert [cell.split()[0] for cell in cells[:10]] == ["33/33/33"] * 10
+        ranges = table.loc[name, ["usual_q10", "usual_q90"]].to_numpy().ravel()
+        assert numbers(cell.split(" ", 1)[1] for cell in cells) == pytest.approx(ranges, abs=0.501)
 
 
 def test_other_variables_get_digits_that_suit_them():
@@ -348,7 +377,7 @@ def test_it_prints_on_one_page(runs, tab, tmp_path, code):
         for note in (None, LONGEST_NOTE):
             tab.set_content(page(run, language=code, note=note, logo=logo))
             assert max(tab.evaluate(SPILL)) <= 1, (name, note)
-            assert tab.locator("figure svg").bounding_box()["height"] > 160, (name, note)
+            assert tab.locator("figure svg").first.bounding_box()["height"] > 100, (name, note)
         # The page has one size whatever it holds, so the fullest is enough to print.
         for paper in ("A4", "Letter") if name == "network" else ():
             (sheet,) = pypdf.PdfReader(io.BytesIO(tab.pdf(format=paper))).pages
@@ -357,17 +386,22 @@ def test_it_prints_on_one_page(runs, tab, tmp_path, code):
 
 @pytest.mark.parametrize("code", ["pt", "fr", "ms"])
 def test_the_wordiest_outlook_fits_in_a_wide_typeface(runs, tab, tmp_path, code):
-    run, logo = editable(runs["network"]), bulletin.embedded_logo(picture(tmp_path / "logo.png"))
-    odds = np.array([[0.2, 0.5]] * 8 + [[0.5, 0.2], [0.25, 0.25], [0.33, 0.33], [np.nan] * 2] * 2)
-    for names, chances in zip(
-        (("p_below", "usual_below"), ("p_above", "usual_above")), odds.T, strict=True
-    ):
-        for name in names:
-            run.dataset[name].values.T[:] = chances
-    for note in (None, LONGEST_NOTE):
-        markup = page(run, language=code, note=note, logo=logo)
-        tab.set_content(markup.replace('"Segoe UI"', '"DejaVu Sans", Verdana'))
-        assert max(tab.evaluate(SPILL)) <= 1, note
+    logo = bulletin.embedded_logo(picture(tmp_path / "logo.png"))
+    wordiest = {
+        "lean": ["above"] * 8 + ["below", "near", "none", ""] * 2,
+        "advice": ["use the odds"] * 3 + ["use climatology"] * 13,
+        "advice_reason": ["neighbours"] * 3 + ["step in the record"] * 7 + ["input lacking"] * 6,
+        "usual_zero": 0.5,
+        "cover80_high": 0.3,
+        "estimated": 1,
+        "mean": [1234.0] * 13 + [np.nan] * 3,
+    }
+    for name, group in (("network", "months"), ("twelve", "season")):
+        run = with_arrays(runs[name], group, **wordiest)
+        for note in (None, LONGEST_NOTE):
+            markup = page(run, language=code, note=note, logo=logo)
+            tab.set_content(markup.replace('"Segoe UI"', '"DejaVu Sans", Verdana'))
+            assert max(tab.evaluate(SPILL)) <= 1, (name, note)
 
 
 def test_a_phone_needs_no_sideways_scrolling_but_in_the_table(runs, tab):

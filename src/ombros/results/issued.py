@@ -227,8 +227,9 @@ class Outlook:
 
     @property
     def has_own_usual_odds(self) -> bool:
-        """Whether a reference period, or the months already observed, move them from a third."""
-        return bool(self.issued.run.dataset.attrs.get("reference") or self.target.observed_months)
+        """Whether the months already observed, or an older run's limits, move them from a third."""
+        has_other_limits = bool(self.reference) and not self.issued.has_smoothed_limits
+        return has_other_limits or self.target.observed_months > 0
 
     @cached_property
     def so_far(self) -> np.ndarray:
