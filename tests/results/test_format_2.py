@@ -13,7 +13,7 @@ from stored_examples import STORED, unpacked, with_inputs
 
 import ombros
 from ombros import Run, Settings
-from ombros.report import changes
+from ombros.report import bulletin, changes
 from ombros.results.issued import Issued
 from ombros.results.layout import OUTLOOKS, STATIONS
 from ombros.targets import Target
@@ -118,6 +118,19 @@ def test_an_old_run_rebuilds_its_report_and_keeps_its_files(name, words, tmp_pat
     before = {file: file.read_bytes() for file in folder.glob("[!.]*.*")}
     assert words in text_of(Run.open(folder).rebuild(jobs=1))
     assert {file: file.read_bytes() for file in before} == before
+
+
+@pytest.mark.parametrize(
+    ("name", "limits", "climatology"),
+    [
+        ("months", "split the values of 1982 to 2001 into three", "in all earlier years"),
+        ("season", "cut a smoothed climatology of all earlier years", "in the reference period"),
+    ],
+)
+def test_an_old_bulletin_says_what_its_own_limits_were(name, limits, climatology, tmp_path):
+    bulletin.write(Run.open(old(name, tmp_path)), tmp_path)
+    assert limits in text_of(tmp_path / "bulletin.html")
+    assert f"the same months brought {climatology}" in text_of(tmp_path / "bulletin.html")
 
 
 def test_an_old_run_is_saved_elsewhere_with_advice_for_a_gis(tmp_path):

@@ -12,7 +12,7 @@ import xarray as xr
 from ombros import gaps, months
 from ombros.errors import SettingsError
 from ombros.results import progress
-from ombros.results.layout import ARRAYS, MONTHS, SEASON, STATES, TOTALS
+from ombros.results.layout import ARRAYS, LIMITS, MONTHS, PLAIN, SEASON, STATES, TOTALS
 from ombros.results.results import Results
 from ombros.scores.probabilistic import at, chance_below
 from ombros.targets import Target
@@ -100,8 +100,7 @@ class Issued:
     @property
     def has_smoothed_limits(self) -> bool:
         """Whether the thirds are a smoothed climatology's. Older runs may cut plain values."""
-        attrs = self.run.dataset.attrs
-        return attrs["format_version"] >= (3 if attrs.get("reference") else 2)
+        return self.run.dataset.attrs.get(LIMITS) != PLAIN
 
     def byline(self, row: int | None = None) -> str:
         """Whose forecast a figure shows. A record that is too short gets climatology's."""
@@ -228,8 +227,12 @@ class Outlook:
     @property
     def has_own_usual_odds(self) -> bool:
         """Whether the months already observed, or an older run's limits, move them from a third."""
-        has_other_limits = bool(self.reference) and not self.issued.has_smoothed_limits
-        return has_other_limits or self.target.observed_months > 0
+        return self.has_other_limits or self.target.observed_months > 0
+
+    @property
+    def has_other_limits(self) -> bool:
+        """Whether the reference gave only its normal and limits, and all years its climatology."""
+        return bool(self.reference) and not self.issued.has_smoothed_limits
 
     @cached_property
     def so_far(self) -> np.ndarray:

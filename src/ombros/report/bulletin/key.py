@@ -17,13 +17,21 @@ def key(
         notes.append(_("In brackets is the chance by climatology alone."))
     if any(outlook.why_no_thirds[row] for outlook, row in entries):
         notes.append(_("There are no thirds where the season is too dry or the record too short."))
-    notes.append(
-        _(
-            "Climatology is what the same months brought in the reference period. The usual "
-            "range is its 80% range."
-        )
-    )
+    notes.append(_climatology(wording))
     return notes
+
+
+def _climatology(wording: Wording) -> str:
+    _ = wording.language.gettext
+    if wording.issued.headline.has_other_limits:
+        return _(
+            "Climatology is what the same months brought in all earlier years. The usual range is "
+            "its 80% range."
+        )
+    return _(
+        "Climatology is what the same months brought in the reference period. The usual range is "
+        "its 80% range."
+    )
 
 
 def _limits(wording: Wording, outlook: Outlook) -> str:
