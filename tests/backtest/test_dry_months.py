@@ -33,10 +33,10 @@ def test_a_new_chance_of_zero_keeps_the_wet_shape_and_the_mean(usual, factor):
 
 @pytest.fixture(scope="module")
 def showers():
-    """Random showers, 0.8 in a usual month, and more after a high index."""
+    """Random showers, 0.8 in a usual month, and more and larger ones after a high index."""
     enso, rng = index(YEARS), np.random.default_rng(0)
-    rate = 0.8 * np.exp(0.4 * enso["enso"].shift(1, fill_value=0).to_numpy() - 0.08)
-    rain = {f"S{n}": rng.gamma(3 * rng.poisson(rate), 4).round(1) for n in range(6)}
+    rate = 0.8 * np.exp(0.25 * enso["enso"].shift(1, fill_value=0).to_numpy())
+    rain = {f"S{n}": rng.gamma(3 * rng.poisson(rate), 5 * rate).round(1) for n in range(6)}
     table = pd.DataFrame(rain, dates(YEARS).rename("date")).melt(ignore_index=False)
     table = table.set_axis(["station", "rain"], axis=1).reset_index()
     run = ombros.compare(table, predictors=enso, methods="linear", exceed=0, **QUICK)

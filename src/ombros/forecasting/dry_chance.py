@@ -1,7 +1,8 @@
 """The chance of nothing at all, and how it follows a forecast.
 
 If showers come at random, L of them in a usual month, the chance of none is ``p = exp(-L)``. A
-forecast of r times the normal brings r times as many showers, so its chance of none is ``p ** r``.
+forecast of r times the normal is taken as ``sqrt(r)`` times as many showers, each ``sqrt(r)`` times
+as large. On the benchmark's dry climates that scored better than changing their number alone.
 """
 
 import numpy as np
@@ -13,6 +14,15 @@ from ombros.scores.probabilistic import LEVELS
 def share_of_zeros(samples: np.ndarray) -> np.ndarray:
     """The share of a last axis of years that had nothing."""
     return gaps.mean(np.where(np.isnan(samples), np.nan, samples == 0))
+
+
+def chance_of_zero(usual: np.ndarray, times_the_normal: np.ndarray) -> np.ndarray:
+    """``p ** sqrt(r)``, for a usual chance p and a forecast of r times the normal.
+
+    >>> float(chance_of_zero(np.array(0.25), np.array(0.25)))
+    0.5
+    """
+    return usual ** np.sqrt(times_the_normal)
 
 
 def with_chance_of_zero(quantiles: np.ndarray, usual: np.ndarray, chance: np.ndarray) -> np.ndarray:

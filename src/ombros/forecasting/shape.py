@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from ombros import gaps
-from ombros.forecasting.dry_chance import share_of_zeros, with_chance_of_zero
+from ombros.forecasting.dry_chance import chance_of_zero, share_of_zeros, with_chance_of_zero
 from ombros.gaps import filled, ratio
 from ombros.inputs.anomalies import Anomalies
 from ombros.scores.probabilistic import LEVELS, at
@@ -111,7 +111,9 @@ class Shape:
         """(station, case) chances of nothing. The arguments are those of `quantiles`."""
         if not self.amount:
             return np.full(forecast.shape, np.nan)
-        return self.zero_share[:, month % 12] ** self._times_the_normal(forecast, month)
+        return chance_of_zero(
+            self.zero_share[:, month % 12], self._times_the_normal(forecast, month)
+        )
 
     def _times_the_normal(self, forecast: np.ndarray, month: np.ndarray) -> np.ndarray:
         factor = ratio(forecast, self.normal[:, month % 12, 0], 1)
