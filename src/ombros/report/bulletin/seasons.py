@@ -31,6 +31,9 @@ def side_by_side(wording: Wording, seasons: list[Outlook], rows: list[int]) -> T
                 "the usual range to plan on."
             )
         )
+    if begun := [season.span[0] for season in seasons if season.target.observed_months]:
+        period = wording.language.period(min(begun), wording.issued.origin)
+        notes.append(_("The figures include what was already observed ({period}).", period=period))
     if any(season.why_no_thirds[row] == DRY for season, row in entries):
         notes.append(
             _(
@@ -61,7 +64,7 @@ def _odds(wording: Wording, odds: np.ndarray, side: int) -> Cell:
 
 
 def _nothing(wording: Wording, chance: float) -> Cell:
-    text = wording.language.number(100 * chance, 0)
+    text = wording.language.percent(chance)
     return Cell(text and f"{wording.language.figures('0')}: {text}")
 
 
