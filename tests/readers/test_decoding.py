@@ -145,6 +145,17 @@ def test_a_reanalysis_is_dated_by_more_than_its_start():
     assert values(ombros.read(array)) == values(ombros.read(example("source")))
 
 
+def test_a_declared_cube_of_targets_is_not_loaded(tmp_path):
+    with netCDF4.Dataset(tmp_path / "a.nc", "w") as file:
+        for name in ("S", "L"):
+            file.createDimension(name, 100_000)
+        for name in ("target", "pr"):
+            file.createVariable(name, "f8", ("S", "L"), zlib=True)
+        file["target"].units = "days since 1990-01-01"
+    with pytest.raises(RecordError, match="steps in time is past the limit"):
+        read("known_ahead", tmp_path / "a.nc")
+
+
 @pytest.mark.parametrize("role", ROLES)
 @pytest.mark.parametrize(
     ("sizes", "chunks", "what"),

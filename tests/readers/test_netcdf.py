@@ -113,6 +113,7 @@ def test_cf_stations(stored):
         {
             "time": pd.to_datetime(["2000-01-16", "2000-02-15"]),
             "label": ("site", ["b", "a"], {"cf_role": "timeseries_id"}),
+            "start_date": ("site", pd.to_datetime(["1950-01-01", "1961-07-01"])),
             "lat": ("site", [5, 6]),
             "lon": ("site", [7, 8]),
         },

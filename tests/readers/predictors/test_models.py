@@ -324,6 +324,14 @@ def test_a_cube_of_lagged_starts_keeps_every_start(count):
     assert model(run).members == count
 
 
+def test_valid_times_that_cannot_be_targets_leave_the_leads_to_speak(tmp_path):
+    stale = autumn([2, 3, 4], valid_time=EDGES[1]).rename(lead="forecastMonth")
+    with_gaps = autumn([61, 91, 122], DAYS, valid_time=("lead", EDGES[1:]))
+    with_gaps["valid_time"] = with_gaps["valid_time"].where(with_gaps["lead"] < 100)
+    for run in (stale, with_gaps):
+        assert filed(run) == filed(saved(run, tmp_path / "a.nc")) == {10: 10, 11: 11, 12: 12}
+
+
 def cpc(year):
     """NOAA's CPC keeps the start on a dimension of its own."""
     since, month = {"units": "months since 1960-01-01 12:00:00"}, (year - 1960) * 12 + 6.0

@@ -54,20 +54,7 @@ def axes_of(data: xr.Dataset, name: str) -> Axes:
 
     dims = set(data.variables[name].dims)
     along = [str(n) for n, v in data.variables.items() if set(v.dims) <= dims and n != name]
-    described = data.set_coords(list(data.data_vars)).drop_attrs(deep=False)
-    described.encoding = {}  # cf_xarray would look only at the coordinates that it lists.
-    # NOAA's CPC keeps a run's start on a dimension of its own.
-    lone = [str(n) for n, v in data.variables.items() if v.size == 1 and n not in along]
-    starts = [data[n] for n in along] + [data[n].squeeze() for n in lone]
-    start = _first_named([c for c in starts if _has_name(c, _STARTS)], _STARTS, is_date=True)
-    lesser = [data[n] for n in along if n in data.coords or set(data[n].dims) < dims]
-    lead = _first_named(lesser, _LEADS, is_date=False)
-    times = _times(data, along, start)
-    if start is None and lead is not None and times and (is_copernicus(lead) or len(times) > 1):
-        start = times.pop(0)
-    time = times[0] if times else None
-    if time is None and lead is None and start is not None and start.ndim:
-        time, start = start, None
+    time, start, lead = _in_time(data, dims, along)
     dated = {dim for c in (time, start, lead) if c is not None for dim in c.dims}
     timeless = [n for n in along if not dated & set(data.variables[n].dims)]
     members = [
@@ -75,7 +62,14 @@ def axes_of(data: xr.Dataset, name: str) -> Axes:
         for dim in dims - dated
         if _MEMBER.fullmatch(str(dim).lower()) or _has_name(data[dim], ("realization",))
     ]
-    bounds = {str(c.name): _bounds(described, c, c is time) for c in (time, lead) if c is not None}
+    # cf_xarray looks only at coordinates, and at fewer still if the Dataset lists some.
+    described = data.set_coords(list(data.data_vars)).drop_attrs(deep=False)
+    described.encoding = {}
+    bounds = {
+        str(c.name): _bounds(described, described[c.name], c is time)
+        for c in (time, lead)
+        if c is not None
+    }
     return Axes(time, start, lead, _places(described, timeless), members, bounds)
 
 
@@ -108,20 +102,34 @@ def _first_named(
     return next((c for c in matches if dates.holds_dates(c) == is_date), None)
 
 
-def _times(data: xr.Dataset, along: list[str], start: xr.DataArray | None) -> list[xr.DataArray]:
-    """The dates other than starts and bounds. A dimension's own come first, and scalars last."""
+def _in_time(data: xr.Dataset, dims: set, along: list[str]) -> tuple[xr.DataArray | None, ...]:
+    """The time, the start and the lead, among the variables that lie along these dimensions."""
+    # NOAA's CPC keeps a run's start on a dimension of its own.
+    lone = [data[n].squeeze() for n, v in data.variables.items() if v.size == 1 and n not in along]
+    lesser = [data[n] for n in along if n in data.coords or set(data[n].dims) < dims]
+    start = _first_named(lesser + lone, _STARTS, is_date=True)
+    lead = _first_named(lesser, _LEADS, is_date=False)
     names = [n for n in along if n in data.coords or _TIME.fullmatch(n.lower())]
-    others = [data[name] for name in names if name not in _PYCPT_BOUNDS]
-    if start is not None:
-        others = [c for c in others if c.name != start.name and not _has_name(c, _STARTS)]
-    found = filter(dates.holds_dates, others)
-    return sorted(found, key=lambda c: (c.name not in c.dims, -c.ndim, c.name != "time"))
+    times = [data[n] for n in names if n not in _PYCPT_BOUNDS and dates.holds_dates(data[n])]
+    times = [time for time in times if not _has_name(time, _STARTS)]
+    times.sort(key=lambda time: (time.name not in time.dims, -time.ndim, time.name != "time"))
+    if start is None and lead is not None and times and (is_copernicus(lead) or len(times) > 1):
+        start = times.pop(0)  # Beside forecastMonth or a valid time, a plain time is the start.
+    if start is not None and lead is not None:  # A target changes with both.
+        varying = {dim for dim in (*start.dims, *lead.dims) if data.sizes[dim] > 1}
+        return next((time for time in times if varying <= set(time.dims)), None), start, lead
+    if start is None or not start.ndim:
+        return next(iter(times), None), start, lead
+    if not times:
+        return start, None, None
+    is_of_stations = start.name not in dims and not set(start.dims) <= set(times[0].dims)
+    return times[0], None if is_of_stations else start, None
 
 
 def _bounds(data: xr.Dataset, coordinate: xr.DataArray, is_time: bool) -> list[xr.DataArray]:
     """The beginnings and the ends, in the coordinate's units unless they state their own."""
-    if is_time and all(name in data.variables for name in _PYCPT_BOUNDS):
-        return [data[name] for name in _PYCPT_BOUNDS]
+    if is_time and all(name in coordinate.coords for name in _PYCPT_BOUNDS):
+        return [coordinate[name] for name in _PYCPT_BOUNDS]
     if dates.stated(coordinate, "bounds") not in data.variables:
         return []
     bounds = data.cf.get_bounds(coordinate.name)

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,7 +19,7 @@ from ombros.readers.tables import numbers
 
 NETCDF, CPT = "CF NetCDF", "IRI CPT"
 OBJECT_LABEL = "The xarray object"
-_EXPERIMENT = "expver"
+_EXPERIMENT, _MOST_EXPERIMENTS = "expver", 4  # ERA5 has two.
 _FILL = 1e19  # Anything larger is a fill value, whether or not the file declares it.
 _RAIN = re.compile(
     r"^tp(rate|ara)?\b|pr?ecipitation|rain(fall)?\b|\bprate\b"
@@ -43,11 +43,23 @@ class Quantity:
 
     @cached_property
     def axes(self) -> Axes:
-        axes = axes_of(self.data, self.name)
-        dims = {dim for place in axes.places.values() for dim in place.dims}
-        points = math.prod(self.data.sizes[dim] for dim in dims)
-        limits.check(self.label, points, limits.MOST_MAP_POINTS, "points in a map")
+        """Their sizes are checked here, before any of them is loaded."""
+        axes, label = axes_of(self.data, self.name), self.label
+        points = math.prod(self._sizes_along(axes.places.values()).values())
+        limits.check(label, points, limits.MOST_MAP_POINTS, "points in a map")
+        steps = math.prod(self._sizes_along([axes.time, axes.start, axes.lead]).values())
+        limits.check(label, steps, limits.MOST_AXIS_VALUES, "steps in time")
+        limits.check(label, self.array.sizes.get(_EXPERIMENT, 0), _MOST_EXPERIMENTS, _EXPERIMENT)
         return axes
+
+    @property
+    def step_sizes(self) -> dict[str, int]:
+        """Its dimensions of time."""
+        return self._sizes_along([self.axes.time, self.axes.start, self.axes.lead])
+
+    def _sizes_along(self, axes: Iterable[xr.DataArray | None]) -> dict[str, int]:
+        dims = {dim for axis in axes if axis is not None for dim in axis.dims}
+        return {dim: size for dim, size in self.sizes.items() if dim in dims}
 
     @property
     def sizes(self) -> dict[str, int]:

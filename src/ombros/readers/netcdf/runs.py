@@ -22,7 +22,6 @@ from ombros.readers.netcdf.steps import (
     implied_starts,
     is_daily,
     lead_days,
-    step_sizes,
     time_bounds,
 )
 
@@ -30,8 +29,8 @@ from ombros.readers.netcdf.steps import (
 def forecast(quantity: Quantity) -> Steps:
     """The steps of a model's runs."""
     time, start, lead = quantity.axes.time, quantity.axes.start, quantity.axes.lead
-    label, sizes = quantity.label, step_sizes(quantity, time, start, lead)
-    target = None if time is None else flat_instants(time, sizes, label)
+    label, sizes = quantity.label, quantity.step_sizes
+    target = _target(quantity)
     if start is None:
         begun = implied_starts(quantity)
         if time is None or target is None or begun is None or not is_daily(target):
@@ -67,6 +66,16 @@ def is_in_ecmwf_sums(quantity: Quantity) -> bool:
     return can_accumulate(quantity) and (unit is None or unit.millimetres == 1000)
 
 
+def _target(quantity: Quantity) -> np.ndarray | None:
+    time, lead = quantity.axes.time, quantity.axes.lead
+    try:
+        return None if time is None else flat_instants(time, quantity.step_sizes, quantity.label)
+    except RecordError:
+        if lead is None or lead_days(lead) is None:
+            raise
+        return None  # Joining starts of different steps leaves gaps, and the leads say the same.
+
+
 def _lead_bounds(quantity: Quantity, runs: Steps) -> np.ndarray | None:
     lead = quantity.axes.lead
     if lead is None or not (sides := quantity.axes.bounds[str(lead.name)]):
@@ -87,10 +96,15 @@ def _by_lead(
 ) -> Steps:
     """Date the steps of ``runs``, whose stamps are still their starts."""
     time, days = quantity.axes.time, lead_days(lead)
+    in_years = dates.stated(lead, "units").lower().startswith("year")
+    if in_years or lead.dtype.kind not in "fium" or lead.isnull().any():
+        raise RecordError(
+            f"{quantity.label}: '{lead.name}' does not hold leads in months, days or hours."
+        )
     if days is not None and target is None and days.size > 1 and (days % 30 == 0).all():
         lead, days = lead.copy(data=days.values / 30), None  # Months of a nominal length.
     if days is None:
-        bounds = _counted_months(runs, lead, quantity.label)
+        bounds = _counted_months(runs, lead)
         if time is not None and target is not None:
             is_inside = (bounds[:, 0] <= month_of(target)) & (month_of(target) < bounds[:, 1])
             # A GRIB message of a month's mean is valid at that month's end.
@@ -106,16 +120,13 @@ def _by_lead(
     return replace(runs, stamp=target, closes=is_daily(days.values / 30) or not opens)
 
 
-def _counted_months(runs: Steps, lead: xr.DataArray, label: str) -> np.ndarray:
+def _counted_months(runs: Steps, lead: xr.DataArray) -> np.ndarray:
     """The bounds of leads in months, by their publishers' conventions.
 
     The IRI's ``L`` is the middle of the target, ``pointwidth`` months long, after the beginning of
     the start's month. Its successor's counts from 0, the start's own month, as any lead with a 0
     does. Others count from 1, the first month that the run covers in full, as Copernicus does.
     """
-    is_number = lead.dtype.kind in "fiu" and np.isfinite(lead.values).all()
-    if not is_number or dates.stated(lead, "units").lower().startswith("year"):
-        raise RecordError(f"{label}: '{lead.name}' does not hold leads in months, days or hours.")
     count, width = flat(lead, runs.sizes), max(round(float(lead.attrs.get("pointwidth", 1))), 1)
     if not is_copernicus(lead) and (width > 1 or (count % 1).any()):
         first = month_of(runs.stamp) + month_of(count - width / 2 + 0.5)

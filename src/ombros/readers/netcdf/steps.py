@@ -1,6 +1,5 @@
 """When each step of a variable lies, and whether it was observed or forecast."""
 
-import math
 import re
 from dataclasses import dataclass
 
@@ -9,7 +8,6 @@ import pandas as pd
 import xarray as xr
 
 from ombros.errors import RecordError
-from ombros.readers import limits
 from ombros.readers.netcdf import dates
 from ombros.readers.netcdf.axes import is_copernicus
 from ombros.readers.netcdf.dates import SECONDS, month_of
@@ -88,7 +86,7 @@ def observed(quantity: Quantity) -> Steps:
         raise RecordError(f"{label}: '{quantity.name}' has no time axis with dates or CF units.")
     if "climatology" in time.attrs or "climo_period" in time.attrs:
         raise RecordError(f"{label} is a climatology, not a series. Use a file of actual months.")
-    sizes = step_sizes(quantity, time)
+    sizes = quantity.step_sizes
     stamp, calendar = flat_instants(time, sizes, label), dates.calendar_of(time)
     if start is not None and quantity.axes.lead is not None and start.dims == time.dims:
         # A reanalysis may start a month's mean on its eve, and end a day's sum on the morrow.
@@ -167,15 +165,11 @@ def lead_days(lead: xr.DataArray) -> xr.DataArray | None:
     if lead.dtype.kind == "m":
         return lead / np.timedelta64(1, "D")
     days = _DAYS_IN.get(dates.stated(lead, "units").lower()[:3])
-    return None if days is None else (lead.astype(float) * days).round(6)
-
-
-def step_sizes(quantity: Quantity, *coordinates: xr.DataArray | None) -> dict[str, int]:
-    dims = {dim for coordinate in coordinates if coordinate is not None for dim in coordinate.dims}
-    sizes = {dim: size for dim, size in quantity.sizes.items() if dim in dims}
-    count = math.prod(sizes.values())
-    limits.check(quantity.label, count, limits.MOST_AXIS_VALUES, "steps in time")
-    return sizes
+    return (
+        None
+        if days is None or lead.dtype.kind not in "fiu"
+        else (lead.astype(float) * days).round(6)
+    )
 
 
 def flat(coordinate: xr.DataArray, sizes: dict[str, int]) -> np.ndarray:
