@@ -23,7 +23,7 @@ from ombros.readers.tables import places
 from ombros.readers.tables.header import with_header
 from ombros.readers.tables.seasons import not_held
 from ombros.readers.tables.sheets import frame_table, sheets
-from ombros.records import edge
+from ombros.records import edge, newest
 from ombros.records.records import Credit, Records
 from ombros.settings import Settings, assigned, refuse_misplaced
 
@@ -176,7 +176,8 @@ def _judged(records: Records, variable: str, settings: Settings, *, to_forecast:
     faults = list(fitness.faults(records, last_value, settings.seasons, settings.leads))
     if faults and to_forecast:
         raise RecordError(faults[0])
-    return records.noting_at_origin([*faults, *fitness.cautions(records, last_value)])
+    _, broken = newest.screened(records, selection.covariates_of(records, ReadOptions.of(settings)))
+    return records.noting_at_origin([*faults, *broken, *fitness.cautions(records, last_value)])
 
 
 def _outlined(records: Records, settings: Settings) -> Records:

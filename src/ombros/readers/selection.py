@@ -13,7 +13,7 @@ from ombros.readers.tables import places
 from ombros.readers.tables.other_series import input_names, variable_name
 from ombros.readers.tables.station_column import named_column, stations_in
 from ombros.readers.tables.table import Table
-from ombros.records.dataset import PLACE_ROLES
+from ombros.records.dataset import ALWAYS_USED, PLACE_ROLES
 from ombros.records.records import Grid, Records
 
 
@@ -47,6 +47,14 @@ def variable_of(records: Records, options: ReadOptions) -> str:
             choice = f"Choose from: {', '.join(others)}" if others else "The records have none"
             raise SettingsError(f"--inputs {name} is not one of the other columns. {choice}.")
     return variable
+
+
+def covariates_of(records: Records, options: ReadOptions) -> list[str]:
+    """The other series that the forecast learns from."""
+    wanted = {*ALWAYS_USED, *input_names(options.inputs, records.variables)}
+    return [
+        name for name in records.variables if name in wanted - {variable_name(options.variable)}
+    ]
 
 
 def excluded(records: Records, variable: str, exclude: Sequence[str]) -> Records:

@@ -9,6 +9,7 @@ import shapely
 
 from ombros import months, sphere
 from ombros.gridded import DynamicalModel, Field
+from ombros.records.newest import has_broken_start
 from ombros.records.predictors import LEADS, Index, KnownAhead
 from ombros.records.records import Credit, Records
 
@@ -88,14 +89,15 @@ def _table(table: KnownAhead, axis: np.ndarray) -> dict[str, Any]:
 
 
 def _model(model: DynamicalModel, origin: int) -> dict[str, Any]:
-    origins = np.array(sorted(model.started))
-    return _entry("model", model.name, origins) | {
+    origins, is_broken = np.array(sorted(model.started)), has_broken_start(model, origin)
+    entry = _entry("model", model.name, origins) | ({"broken": True} if is_broken else {})
+    return entry | {
         "quantity": "rain" if model.is_rain else model.units,
         "members": model.members,
         "starts": len(origins),
         "first_start": model.started[origins[0]],
         "last_start": model.started[origins[-1]],
-        "start": model.started.get(origin, ""),
+        "start": "" if is_broken else model.started.get(origin, ""),
         "origin": origin,
         "started": model.started,
     }

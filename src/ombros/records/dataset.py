@@ -16,6 +16,7 @@ from ombros.targets import Season
 
 DIMS = ("station", "time")
 PLACE_ROLES = ("lat", "lon", "elevation")
+ALWAYS_USED = ("rain", "temp")  # Other series are inputs only if the user names them.
 PIECE_STATIONS = 1000
 
 

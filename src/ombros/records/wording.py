@@ -11,14 +11,13 @@ import xarray as xr
 from ombros import months
 from ombros.formatting import amount
 from ombros.records.attributes import attributes
-from ombros.records.dataset import listed
+from ombros.records.dataset import ALWAYS_USED, listed
 from ombros.records.records import Records
 from ombros.variables import Variable
 
 _STALE_MONTHS = 6
 _MOST_FILES_LISTED = 8
 _SOURCE_PARTS = ("format", "taken", "units", "encoding")
-_ALWAYS_USED = ("rain", "temp")
 
 
 def reading_lines(records: Records, variable: Variable, chosen: Sequence[str] = ()) -> list[str]:
@@ -30,7 +29,7 @@ def reading_lines(records: Records, variable: Variable, chosen: Sequence[str] = 
     if not variable.is_rain:
         lines.append(f"'{variable.name}' is {variable.meaning}. --variable-kind changes that")
     others = [name for name in records.variables if name != variable.name]
-    used = [name for name in others if name in (*_ALWAYS_USED, *chosen)]
+    used = [name for name in others if name in (*ALWAYS_USED, *chosen)]
     if used:
         lines.append(f"Other columns that the forecast learns from: {', '.join(used)}")
     if unused := [name for name in others if name not in used]:
@@ -100,7 +99,10 @@ def _model_line(entry: dict[str, Any]) -> str:
     members = f", mean of {entry['members']} members" if entry["members"] > 1 else ""
     starts = " to ".join(dict.fromkeys((entry["first_start"], entry["last_start"])))
     used = f"This forecast uses the run started on {entry['start']}"
-    if not entry["start"]:
+    if entry.get("broken"):
+        start = months.spoken(entry["origin"] + 1)
+        used = f"Its start of {start} is broken, so this forecast goes without it"
+    elif not entry["start"]:
         origin = entry["origin"]
         nearest = min(map(int, entry["started"]), key=lambda month: abs(month - origin))
         used = (

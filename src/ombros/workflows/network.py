@@ -11,8 +11,11 @@ from ombros.backtest.schedule import Group, Plan, Role, form_groups
 from ombros.gridded import DynamicalModel, Field
 from ombros.history import Ahead, History
 from ombros.inputs.nearby import rain_around
-from ombros.readers.tables.other_series import input_names, variable_name
+from ombros.readers.options import ReadOptions
+from ombros.readers.selection import covariates_of
+from ombros.readers.tables.other_series import variable_name
 from ombros.records import dataset
+from ombros.records.newest import screened
 from ombros.records.predictors import LEADS
 from ombros.records.records import Records
 from ombros.reference import Reference
@@ -32,6 +35,8 @@ class Network:
 
     Attributes
     ----------
+    records
+        As they were read. A `subset` and a `history` lack what is evidently broken in the inputs.
     names, row, lat, lon
         Every station, the position of each, and their places.
     reported
@@ -47,6 +52,8 @@ class Network:
         self.reference = Reference.parse(settings.reference)
         self.first, self.origin = int(records.axis[0]), records.origin
         self.start = self.first // 12 * 12
+        self._covariates = covariates_of(records, ReadOptions.of(settings))
+        self._sound, _ = screened(records, self._covariates)
         self.areas = areas_of(self._averaged(settings), settings)
         self.gauges = records.names
         self.regions = [] if self.areas is None else self.areas.names
@@ -55,10 +62,8 @@ class Network:
         self.lat, self.lon = self.along_stations("lat"), self.along_stations("lon")
         catchment = self.regions[-1:] if settings.catchment and settings.only else []
         self.reported = dataset.chosen(self.names, [*settings.only, *catchment])
-        wanted = {"rain", "temp", *input_names(settings.inputs, records.variables)} - {name}
-        self._covariates = [series for series in records.variables if series in wanted]
         self._leads = {table.name: LEADS[table.given.any(axis=1)] for table in records.tables}
-        self._fields = records.delayed_fields()
+        self._fields = self._sound.delayed_fields()
 
     def along_stations(self, name: str, absent: object = np.nan) -> np.ndarray:
         """A coordinate of every station."""
@@ -78,7 +83,7 @@ class Network:
         rows = np.array([self.row[name] for name in names])
         if self.areas is not None and self.is_region(names[0]):
             return self.areas.take(rows - len(self.gauges))
-        return self.records.take(rows)
+        return self._sound.take(rows)
 
     def batches(self, names: Sequence[str]) -> Iterator[list[str]]:
         """The stations, a few at a time, with gauges and regions apart."""
@@ -167,10 +172,10 @@ class Network:
     def _averaged(self, settings: Settings) -> Records:
         """The records that regions are means of. Once averaged, a typo could not be told."""
         if not (self.variable.is_rain and (settings.regions or settings.catchment)):
-            return self.records
-        rain = self.records.series["rain"]
-        series = self.records.series.assign(rain=rain.copy(data=without_typos(rain.values)))
-        return replace(self.records, series=series)
+            return self._sound
+        rain = self._sound.series["rain"]
+        series = self._sound.series.assign(rain=rain.copy(data=without_typos(rain.values)))
+        return replace(self._sound, series=series)
 
     def _padded(self, values: np.ndarray) -> np.ndarray:
         before = np.full((*values.shape[:-1], self.first - self.start), np.nan)
