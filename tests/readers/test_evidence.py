@@ -86,6 +86,8 @@ def test_a_title_of_another_quantity_or_statistic_stops_the_run(read, title):
         "Monthly rainfall\nMax: 300",
         "Sums of 15 min rainfall",
         "Hobart TAS",
+        "Max Meadows monthly rainfall",
+        "Elevation (ft): 30",
     ],
 )
 def test_a_place_or_an_aside_in_a_title_does_not(read, title):

@@ -87,7 +87,15 @@ def months_from(year, amounts):
 
 
 @pytest.mark.parametrize(
-    "copy", ["harbour (1)", "harbour - Copy", "Copy of harbour", "harbour_new", "harbour_2003"]
+    "copy",
+    [
+        "harbour (1)",
+        "harbour - Copy",
+        "Copy of harbour",
+        "harbour_new",
+        "harbour_2003",
+        "harbour-final2",
+    ],
 )
 def test_a_newer_copy_of_a_file_is_the_same_gauge(read_all, copy):
     old, new = months_from(2000, range(1, 37)), months_from(2000, range(1, 39))
@@ -99,7 +107,11 @@ def test_a_newer_copy_of_a_file_is_the_same_gauge(read_all, copy):
 
 @pytest.mark.parametrize(
     ("other", "year", "amounts"),
-    [("data (1)", 2000, range(2, 38)), ("data 2", 2003, range(1, 37))],
+    [
+        ("data (1)", 2000, range(2, 38)),
+        ("data 2", 2003, range(1, 37)),
+        ("new data", 2003, range(1, 37)),
+    ],
 )
 def test_other_values_or_a_number_make_another_gauge(read_all, other, year, amounts):
     files = {

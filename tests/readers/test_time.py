@@ -197,5 +197,7 @@ def test_monthly_totals_may_be_dated_on_varying_days(read):
     ]
     records = read(f"station,date,rain\n{''.join(rows)}")
     assert records["rain"].values.tolist() == [[*range(1, 13)]] * 2
+    late = read("date,rain\n2001-01-31,1\n2001-03-01,2\n2001-03-30,3\n2001-05-02,4\n")
+    assert values(late) == {f"2001-0{month}": month for month in range(1, 5)}
     with pytest.raises(RecordError, match="No month has a value"):  # Each year's wettest day.
         read("date,rain\n" + "".join(f"{2000 + n}-0{n}-1{n},80\n" for n in range(1, 9)))

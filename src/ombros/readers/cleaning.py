@@ -70,8 +70,10 @@ class Cleaner:
         """What was found. A stray negative is a reported gap, but many of them are an error."""
         if self._strays > _MOST_STRAY_SHARE * self._count:
             where, value = self._examples[0]
-            advice = " If it marks a trace or a dry day, replace it with 0." if value >= -3 else ""
-            if not self.variable.is_rain:
+            advice = (
+                " If it marks a trace or a dry day, replace it with 0." if -3 <= value < 0 else ""
+            )
+            if not self.variable.is_rain and value < 0:
                 advice = f" If {self.variable.name} can be negative, give --variable-kind level."
             raise RecordError(
                 f"{where}: {value:g} is impossible, like {self._strays} of the {self._count} "

@@ -16,10 +16,9 @@ _LONGEST_UPDATE = 24  # Months. A longer record is a gauge, whatever its file is
 _FEW_MONTHS = 3
 _FEWEST_COMPARED = 12
 _COPY_NUMBER = re.compile(r"\(\d\d?\)")
-_NAMES_NO_PLACE = re.compile(
-    r"updated?|updates|new|old|latest|recent|current|last|this|final|v\d|cop(y|ia|ie)|kopie|of"
-    r"|month(ly)?|daily|rain(fall)?|data|station|sheet\d*"
-)
+_NAMES_NO_PLACE = re.compile(r"updated?|updates|cop(y|ia|ie)|kopie|of|month(ly)?|daily|rain(fall)?")
+# In the name of a long record these may be part of a place's, as in New York.
+_NAMES_AN_UPDATE = re.compile(r"new|latest|recent|current|last|this|data|station|sheet\d*")
 
 _Settled = tuple[list[Contents], list[str]]
 
@@ -104,17 +103,22 @@ def _by_file_name(contents: list[Contents]) -> _Settled:
     originals: dict[tuple[str, ...], Contents] = {}
     joined, notes = {}, []
     for content in single:
-        original = originals.setdefault(_place(content), content)
-        if id(content) in updates and len(gauges) <= 1:
-            original = single[0]
-        elif not _place(content) and not _COPY_NUMBER.search(content.names[0]):
+        place, name = _place(content), content.names[0]
+        original = single[0] if id(content) in updates and len(gauges) <= 1 else None
+        if place and original is None:
+            original = originals.setdefault(place, content)
+        if original is content:  # A name that adds words to another's is a copy if its values are.
+            shorter = (
+                originals.get(part) for n in range(1, len(place)) for part in (place[:n], place[n:])
+            )
+            original = next((o for o in shorter if o and _agreement(content, o) > 0.5), None)
+        if original is None or content.named or fold(name) == fold(original.names[0]):
             continue
-        name, gauge = content.names[0], original.names[0]
-        if not content.named and fold(name) != fold(gauge) and not _disagree(content, original):
-            joined[id(content)] = content.renamed({name: gauge})
+        if np.nan_to_num(_agreement(content, original), nan=1) > 0.5:
+            joined[id(content)] = content.renamed({name: original.names[0]})
             notes.append(
-                f"{content.readings[0].label} names no other station than '{gauge}', so it is "
-                "joined to it. If it is another gauge, give it a name of its own."
+                f"{content.readings[0].label} names no other station than '{original.names[0]}', "
+                "so it is joined to it. If it is another gauge, give it a station column."
             )
     return [joined.get(id(content), content) for content in contents], notes
 
@@ -126,6 +130,8 @@ def _place(content: Contents) -> tuple[str, ...]:
     words = fold(_COPY_NUMBER.sub("", content.names[0])).split()
     words = [w for w in words if not _NAMES_NO_PLACE.fullmatch(w)]
     words = [w for w in words if not (re.fullmatch(r"\d{4}(\d\d){0,2}", w) and w[:4] in years)]
+    if _length(content) <= _LONGEST_UPDATE:
+        words = [word for word in words if not _NAMES_AN_UPDATE.fullmatch(word)]
     if _length(content) <= _FEW_MONTHS:
         dates = {*month_names.resolve(words), f"{held[-1] % 12 + 1:02d}"}
         words = [word for word in words if word not in dates]
@@ -136,17 +142,16 @@ def _length(content: Contents) -> int:
     return int(np.ptp(content.valued_months)) + 1
 
 
-def _disagree(one: Contents, other: Contents) -> bool:
-    """Whether two tables differ at most of their common dates, as two gauges do."""
+def _agreement(one: Contents, other: Contents) -> float:
+    """The share of two tables' common values that are equal, or NaN if too few show it."""
     first, second = one.readings[0], other.readings[0]
-    if first.is_array or second.is_array:
-        return not is_update(one)
-    _, at_first, at_second = np.intersect1d(
-        first.timing.last_day, second.timing.last_day, return_indices=True
-    )
-    values, others = first.values[at_first], second.values[at_second]
-    compared = (values > 0) & (others > 0) & (first.variable == second.variable)
-    return compared.sum() >= _FEWEST_COMPARED and (values != others)[compared].mean() > 0.5
+    if first.is_array or second.is_array or first.variable != second.variable:
+        return np.nan
+    days = first.timing.last_day, second.timing.last_day
+    _, at_first, at_second = np.intersect1d(*days, return_indices=True)
+    pairs = np.array([first.values[at_first], second.values[at_second]])
+    values, others = pairs[:, ((pairs != 0) & (pairs > -99)).all(axis=0)]  # Dry days prove nothing.
+    return np.mean(values == others) if len(values) >= _FEWEST_COMPARED else np.nan
 
 
 def _refuse_doubtful_update(contents: list[Contents]) -> None:

@@ -15,7 +15,7 @@ DAY_MINUTES = 1440
 DAY_SLOTS = 31  # Days are numbered as if every month had this many, which keeps them in order.
 GREGORIAN = "standard"
 _YEAR_PENTADS = 73
-_FEWEST_VISITS = 5
+_FEWEST_VISITS = 3
 
 
 def days_in(month: np.ndarray, calendar: str = GREGORIAN) -> np.ndarray:
@@ -169,8 +169,13 @@ def from_stamps(
         if minute is None:
             return Timing(month, day, calendar=calendar)
         return Timing(month, day, None, np.minimum(minute, DAY_MINUTES - 1), DAY_MINUTES, calendar)
-    if is_monthly(month, day) or _once_a_month(month, day, station):
+    if is_monthly(month, day):
         return Timing(month, calendar=calendar, lone_day=0 if np.ptp(month) else int(day[0]))
+    # A gauge that is emptied around each month's end is sometimes a few days late.
+    is_around_the_end = day.max() >= 25 and not ((day > 5) & (day < 25)).any()
+    visited = np.where(day <= 5, month - 1, month) if is_around_the_end else month
+    if _once_a_month(visited, day, station):
+        return Timing(visited, calendar=calendar)
     written = np.flatnonzero(np.bincount(day))
     for length in (10, 5):
         if (period := _period_of_month(day, written, length)) is not None:
@@ -188,7 +193,11 @@ def _once_a_month(month: np.ndarray, day: np.ndarray, station: np.ndarray | int)
         return False
     cells = station * (int(month.max()) + 2) + month.astype(np.int64)
     steps = np.diff(np.unique(cells * DAY_SLOTS + day - 1) // DAY_SLOTS)
-    return len(steps) >= _FEWEST_VISITS and np.mean(steps == 0) < 0.02 and np.mean(steps == 1) > 0.7
+    return (
+        len(steps) + 1 >= _FEWEST_VISITS
+        and np.mean(steps == 0) < 0.02
+        and np.mean(steps == 1) > 0.7
+    )
 
 
 def in_periods(

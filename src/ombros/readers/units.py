@@ -47,8 +47,10 @@ _ALSO_WORDS = re.compile(r"(?i)points|in \w+")  # "Rain in month" is in no unit.
 _OTHER_UNIT = re.compile(
     r"[°º] ?[cfk]|deg(rees?)?[ _]?[cfk]|celsius|fahrenheit|kelvin|%|percent|[hk]pa|mb(ar)?"
     r"|(k?m|l|ml|m3|ft3) ?(/ ?(s|sec|h|d|day)|[ .]s-1)|m3s?|hm3|mcm|cumecs?|cusecs?|cfs|knots|mph"
-    r"|(w|mj|kwh) ?(/ ?m2|m-2).*|days|hours|acre.?f(ee)?t|ft|feet|m ?(a?m?sl|aod|bgl|nap|ngf)"
+    r"|(w|mj|kwh) ?(/ ?m2|m-2).*|days|hours|acre.?f(ee)?t"
 )
+# Titles give a gauge's height in these too, so they say nothing against rain.
+_HEIGHTS = re.compile(r"(?i)ft|feet|m ?(a?m?sl|aod|bgl|nap|ngf)")
 _SYNONYMS = {"cfs": "ft3s", "cusecs": "ft3s", "cms": "m3s", "cumecs": "m3s", "feet": "ft"}
 _BRACKETS = re.compile(r"[(\[]([^)\]]*)[)\]]")
 
@@ -111,7 +113,9 @@ def require(text: str, where: str) -> Unit:
 
 def is_unit(text: str) -> bool:
     bare = text.strip("()[]")
-    return bool(parse(text) or _TEMPERATURE.fullmatch(bare) or is_foreign(bare))
+    return bool(
+        parse(text) or _TEMPERATURE.fullmatch(bare) or is_foreign(bare) or _HEIGHTS.fullmatch(bare)
+    )
 
 
 def is_foreign(text: str) -> bool:

@@ -18,8 +18,9 @@ from ombros.readers.tables.general import read_table
 from ombros.readers.tables.header import with_header
 from ombros.readers.tables.other_series import variable_name
 from ombros.readers.tables.sheets import text_sheet
-from ombros.readers.tables.table import NotATableError, Table
+from ombros.readers.tables.table import NotATableError, Table, fold
 
+_DATE = "yyyy mm dd"
 _COLUMNS = ("VALUE", "ORIGINAL", "CALCULATED")
 _NOT_RECOMMENDED = 99  # A day's flag.
 _FEWEST_DAYS_PERCENT = 67  # A month's flag is the share of days behind it. A mean may lack ten.
@@ -33,19 +34,23 @@ def read(source: Source, options: ReadOptions) -> Contents:
     wanted = variable_name(options.variable)
     if headings.role(wanted) in ("rain", "level", *headings.TEMPERATURES):
         raise NotATableError(f"{source.label} is GRDC discharge. Give --variable discharge.")
-    table = with_header(text_sheet(source), lambda row: row[0].upper() == "YYYY-MM-DD")
+    table = with_header(text_sheet(source), _is_header)
     columns = [column for column in table.columns if column.name.upper() in _COLUMNS]
     if not columns:
         raise NotATableError(f"{source.label} has no discharge. It has: {table.headings}.")
     has_commas = any("," in text for column in columns for text in column.distinct)
     options = replace(options, decimal=options.decimal or ("comma" if has_commas else "point"))
-    table = table.with_roles({"YYYY-MM-DD": "date", columns[0].name.upper(): "value"})
+    table = table.with_roles({table[_DATE].name.upper(): "date", columns[0].name.upper(): "value"})
     contents = read_table(table, options, format="GRDC", unit="m3/s", holds=wanted)
     if len(columns) > 1:
         flow = contents.readings[0]
         flow.values = _best(table, options, is_monthly=flow.timing.day is None)[flow.rows]
         return replace(contents, taken="columns 'Original', 'Calculated'")
     return contents
+
+
+def _is_header(cells: list[str]) -> bool:
+    return _DATE in map(fold, cells)
 
 
 def _best(table: Table, options: ReadOptions, *, is_monthly: bool) -> np.ndarray:

@@ -40,15 +40,15 @@ _ROLES |= dict.fromkeys(("DATETIME", "DATE", "TIME", "LEV_DT"), "date")
 _ROLES |= {"YEAR_NU": "year", "MONTH_NU": "month", "LEV_TM": "hour", "X": "lon", "Y": "lat"}
 _ROLES |= {"VALUE": "value", "MEAN_VA": "value", "UNIT_OF_MEASURE": "units"}
 _GAPS = ("Ice", "Eqp", "Ssn", "Dis", "Bkw", "Fld", "Mnt", "Rat", "Dry", "Pr", "Tst", "***")
-_HEADER = re.compile(r"(?m)^(?!\"?#)(?=.*\b(?:site_no|monitoring_location_id)\b)")
+_HEADER = re.compile(r"(?mi)^(?!\"?#)(?=.*\b(?:site_no|monitoring_location_id)\b)")
 _CODED = re.compile(r"(?:\d+_(?=\d{5}(?:_\d{5})?$)|X_)??(\d{5}|(?:sl_)?lev_va)(?:_([^_]+))?")
-_IS_MEASURED = re.compile(r"(?<!\d)\d{5}(?!\d)|parameter_c|lev_va")
+_IS_MEASURED = re.compile(r"(?i)(?<!\d)\d{5}(?!\d)|parameter_c|lev_va")
 _NOT_DATA = re.compile(r'(?m)^("?#.*|(\d+[sdn][\t,]?)+)$')  # Comments, and RDB's row of widths.
 _SITE_DIGITS = 8
 
 
 def recognise(source: Source) -> bool:
-    is_named = "site_no" in source.text or "monitoring_location_id" in source.text
+    is_named = any(name in source.text.lower() for name in ("site_no", "monitoring_location_id"))
     header = _HEADER.search(source.text) if is_named else None
     return bool(header and _IS_MEASURED.search(source.text[header.end() :].partition("\n")[0]))
 
@@ -92,7 +92,9 @@ def _read(table: Table, options: ReadOptions) -> Contents:
     meanings = {
         column.name: _meaning(found[1], found[2])
         for column in table.columns
-        if (found := _CODED.fullmatch(column.name)) and found[2] != "cd" and column.has_numbers
+        if (found := _CODED.fullmatch(column.name))
+        and found[2] not in ("cd", "CD")
+        and column.has_numbers
     }
     chosen = _chosen(table, meanings, wanted)
     for heading, meaning in meanings.items():

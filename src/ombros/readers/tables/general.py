@@ -123,16 +123,24 @@ class _Reader:
         return self.dated.covered(self.stations.index, self.options)
 
     @cached_property
-    def mark(self) -> str | None:
-        columns = [column for _, column in self.choice.columns]
-        return numbers.decimal_mark(columns, self.dated.table.separator, self.options.decimal)
+    def marks(self) -> dict[str, str | None]:
+        """The decimal mark of each chosen variable."""
+        chosen, separator = self.choice.columns, self.dated.table.separator
+        return {
+            variable: numbers.decimal_mark(
+                [column for name, column in chosen if name == variable],
+                separator,
+                self.options.decimal,
+            )
+            for variable in dict(chosen)
+        }
 
     def _chosen(self, variable: str, column: Column) -> Readings:
         """The rain or the variable to forecast, in which text is an error."""
         names = self.stations.names
         if self.choice.is_wide:
             names = [station_name(self.stated.without_unit(variable, column))]
-        read = numbers.parse(column, self.mark, self.options.missing)
+        read = numbers.parse(column, self.marks[variable], self.options.missing)
         has_traces = variable == "rain" or wanted_variable(self.options).is_amount
         numbers.refuse_text(column, read.text if has_traces else read.text | read.trace)
         if variable != "rain":
@@ -160,7 +168,9 @@ class _Reader:
         unit, cells = rain.unit, self.dated.table.columns[-1]
         if not totals or unit is None or unit.per_day or self.dated.across not in ("month", "day"):
             return []
-        options = replace(self.options, decimal="comma" if self.mark == "comma" else "point")
+        options = replace(
+            self.options, decimal="comma" if self.marks["rain"] == "comma" else "point"
+        )
         stated, values = (unit.to_mm(numbers.measured(c, options), 1) for c in (totals[0], cells))
         summed = np.bincount(rain.rows, values)[rain.rows]
         differs = (stated >= 0) & (abs(stated - summed) > 1 + 0.005 * summed)

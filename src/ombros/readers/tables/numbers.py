@@ -188,8 +188,9 @@ def evident_codes(values: np.ndarray, station: np.ndarray, *, floods: bool = Fal
     >>> evident_codes(np.array([-99.9, 2, 5, -999999, -99.9, -80, -120]), np.arange(7) // 4)
     array([ True, False, False,  True, False, False, False])
     """
-    with np.errstate(over="ignore"):
-        found = np.isin(abs(values).astype(np.float32), _CODE_SIZES) | (abs(values) > _FILL_SIZE)
+    found = abs(values) > 98
+    sizes = np.minimum(abs(values[found]), _FILL_SIZE)
+    found[found] = np.isin(sizes.astype(np.float32), _CODE_SIZES) | (sizes == _FILL_SIZE)
     if not found.any():
         return found
     station = np.broadcast_to(station, values.shape)

@@ -111,7 +111,7 @@ def _of_season(table: Table, columns: list[Column], season: Season) -> list[Colu
         raise not_held(table.label, sorted(map(str, held)), str(season))
     matching = [c for c, seasons in zip(columns, named, strict=True) if season in seasons]
     return [
-        replace(column, given="rain")
+        replace(column, given="value")
         if len(matching) == 1 and column is matching[0] and _is_bare(column)
         else column
         for column, seasons in zip(columns, named, strict=True)

@@ -7,6 +7,7 @@ from functools import cached_property
 from ombros.errors import RecordError
 from ombros.readers import headings, units
 from ombros.readers.options import ReadOptions
+from ombros.readers.tables.other_series import variable_name
 from ombros.readers.tables.table import Column, fold
 from ombros.readers.tables.timeline import Timeline
 from ombros.readers.tables.value_columns import Choice
@@ -72,7 +73,9 @@ class StatedUnits:
         if self.choice.is_wide:
             headed = self._bracketed_unit(column)
         else:
-            headed = self.in_heading(variable, column) or units.after_name(column.name)
+            headed = self.in_heading(variable, column)
+            if not headed and variable_name(column.name) != variable:
+                headed = units.after_name(column.name)
         lines = [
             line
             for line in self.dated.table.title.split("\n")

@@ -39,7 +39,8 @@ def named_column(table: Table) -> Column | None:
 
 def _station_column(dated: Timeline) -> Column | None:
     """The named column or, where that leaves dates repeated, another label that does not."""
-    named, *others = [c for c in _labels(dated.table) if not _marks_values(dated, c)] or [None]
+    labels = [column for column in _labels(dated.table) if not _marks_values(dated, column)]
+    named, others = next(iter(labels), None), labels[1:]
     if named is not None and named.given:
         return named
     unknown = headings.having(dated.table, "", "other")

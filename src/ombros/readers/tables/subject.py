@@ -2,11 +2,13 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 from ombros.readers import headings, units
 from ombros.readers.tables.table import Table, fold
 
 _PHRASE_BREAK = re.compile(r"(?i) (?:and|y|et|e|und|at) |[&,]")
+_DURATION = re.compile(r"\b(\d+|one) ?(min|h|hrs?|hours?|days?)\b|\b(hourly|de|diaria|mensual)\b")
 _REMARK = re.compile(r"\b(not|no|without|includ\w+|exclud\w+|missing|above|below|melted)\b")
 
 
@@ -33,7 +35,7 @@ def other_than_rain(text: str) -> str:
     if _REMARK.search(fold(text)):
         return ""
     if of_rain := list(filter(headings.mentions_rain, _PHRASE_BREAK.split(text))):
-        statistics = list(map(headings.statistic_in, of_rain))
+        statistics = list(map(_statistic_beside_rain, of_rain))
         return f"a statistic ('{statistics[0]}')" if all(statistics) else ""
     if quantity := headings.quantity_in(text):
         return quantity
@@ -43,6 +45,18 @@ def other_than_rain(text: str) -> str:
     if headings.role(bare) in headings.QUANTITIES and " " not in bare:
         return bare
     return f"a statistic ('{bare}')" if bare and headings.statistic_in(bare) == bare else ""
+
+
+def _statistic_beside_rain(phrase: str) -> str:
+    """A count of days, or a statistic next to the word for rain. Max Meadows is a place."""
+    if " " in (statistic := headings.statistic_in(phrase)) or not statistic:
+        return statistic
+    pairs = pairwise(headings.without_totals(_DURATION.sub("", fold(phrase))).split())
+    return (
+        statistic
+        if any(statistic in p and headings.mentions_rain(" ".join(p)) for p in pairs)
+        else ""
+    )
 
 
 def is_rain(text: str) -> bool:

@@ -134,7 +134,9 @@ class Chooser:
             weak = _measuring(table, "total")
         if not weak or (self.holds and len(weak) == 1):
             return weak[0] if weak else None
-        if rivals := [*weak[1:], *(c for c in _measuring(table, "") if c.has_numbers)]:
+        # A flow or a level is never constant, as the codes beside it are. A desert's rain may be.
+        unknown = [c for c in _measuring(table, "") if wanted == "rain" or len(c.distinct) > 1]
+        if rivals := [*weak[1:], *(column for column in unknown if column.has_numbers)]:
             raise self._doubt([weak[0], *rivals], wanted)
         others = headings.having(table, *headings.QUANTITIES)
         if others and (wanted != "rain" or not units.in_heading(weak[0].name, table.label)):
