@@ -73,7 +73,7 @@ class Settings(BaseModel):
     only: Texts = _option((), "Report on this station; the rest still inform it. Repeatable.")
 
     units: str | None = _option(
-        None, "Rainfall's unit, where the file does not settle it: mm, in, mm/day..."
+        None, "The unit, where the file does not settle it: mm, in, mm/day, m3/s, F..."
     )
     rain_column: str | None = _option(None, "The heading of the rainfall column.")
     wide: bool = _option(False, "Every column beside the date is a station.")

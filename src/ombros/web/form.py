@@ -31,6 +31,8 @@ _ROLES = {
     "dekad": "Dekad",
     "pentad": "Pentad",
     "hour": "Hour",
+    "value": "Value",
+    "months": "January-December",
     "lat": "Latitude",
     "lon": "Longitude",
     "elevation": "Elevation",

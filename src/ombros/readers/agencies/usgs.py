@@ -48,7 +48,7 @@ _SITE_DIGITS = 8
 
 
 def recognise(source: Source) -> bool:
-    is_named = any(name in source.text.lower() for name in ("site_no", "monitoring_location_id"))
+    is_named = any(name in source.text for name in ("site_no", "SITE_NO", "monitoring_location_id"))
     header = _HEADER.search(source.text) if is_named else None
     return bool(header and _IS_MEASURED.search(source.text[header.end() :].partition("\n")[0]))
 
