@@ -93,6 +93,9 @@ _UNITS = {
     "m/day": "m a day",
     "mm/hour": "mm an hour",
     "m/hour": "m an hour",
+    "m3/s": "m³ a second",
+    "F": "°F",
+    "K": "kelvin",
     "mm/s": "mm a second",
 }
 _LANGUAGES = {
