@@ -14,6 +14,7 @@ from ombros import months
 from ombros.archive.issue import Issue
 from ombros.archive.outlook import ARRAYS
 from ombros.errors import RecordError
+from ombros.outlines import area_of
 from ombros.targets import Season, Target
 from ombros.variables import Variable
 from ombros.verification import Baseline, Outlook
@@ -169,7 +170,7 @@ def _told_apart(outlook: xr.Dataset, outlines: Mapping[str, str]) -> list[str]:
 def _is_redrawn(then: str, now: str) -> bool:
     if then == now or not (then and now):
         return False
-    one, other = shapely.make_valid(shapely.from_geojson([then, now]))
+    one, other = map(area_of, shapely.from_geojson([then, now]))
     return one.intersection(other).area < _SAME_GROUND * one.union(other).area
 
 

@@ -12,7 +12,7 @@ import shapely
 from shapely import affinity
 
 from ombros import sphere
-from ombros.maps.surface import near_longitude
+from ombros.outlines import whole
 
 # At this scale small islands are missing, and a coast can be out by about this much.
 ISLAND_KM = 10.0
@@ -79,7 +79,7 @@ def ground(
     located = np.isfinite(lat + lon)
     middle = sphere.middle_longitude(lon[located])
     if boundary is not None:
-        return shapely.make_valid(near_longitude(boundary, middle))
+        return whole(boundary, middle)
     north, east = lat[located], sphere.wrap(lon[located], middle)
     # Wide enough for any surface, which reaches at most twice the spacing of its gauges.
     margin = 3 * max(np.ptp(north), np.ptp(east)) + 1

@@ -7,6 +7,7 @@ import shapely
 from scipy.spatial import KDTree
 
 from ombros import gaps, sphere
+from ombros.outlines import whole
 
 MOST_SILENT_SHARE = 1 / 3  # With more of its usual area unreported, a month's mean is a guess.
 REMOTE_KM, FARTHEST_KM = 50, 200
@@ -15,16 +16,6 @@ _POINTS = 20_000  # They give each weight to within about 0.001.
 _MOST_TRIES = 200  # Points tried for each one wanted, in a sliver that hardly fills its box.
 _RANKED = 12
 _GOLDEN = (5**0.5 - 1) / 2
-
-
-def unwrapped(outline: shapely.Geometry) -> shapely.Geometry:
-    """An outline in one piece, with longitudes that run past 180 if it crosses that line."""
-    middle = sphere.middle_longitude(shapely.get_coordinates(outline)[:, 0])
-    parts = shapely.transform(
-        shapely.get_parts(outline),
-        lambda xy: np.column_stack([sphere.wrap(xy[:, 0], middle), xy[:, 1]]),
-    )
-    return shapely.union_all(shapely.make_valid(parts))
 
 
 def _equal_area(shape: shapely.Geometry) -> shapely.Geometry:
@@ -70,7 +61,7 @@ class Thiessen:
     """
 
     def __init__(self, outline: shapely.Geometry, lat: np.ndarray, lon: np.ndarray) -> None:
-        outline = unwrapped(outline)
+        outline = whole(outline)
         self._points, self._shares = _even_points(outline)
         located = np.flatnonzero(np.isfinite(lat + lon))
         gauges = sphere.unit_vectors(lat[located], lon[located])
@@ -140,7 +131,7 @@ class Overlap:
     @classmethod
     def of(cls, outline: shapely.Geometry, edges: np.ndarray) -> "Overlap":
         """The overlap of an outline with cells, whose (4, cell) edges are W, S, E and N."""
-        region = _equal_area(unwrapped(outline))
+        region = _equal_area(whole(outline))
         middle = (edges[0] + edges[2]) / 2
         turns = sphere.wrap(middle, region.centroid.x) - middle
         (west, east), (south, north) = edges[::2] + turns, np.sin(np.radians(edges[1::2]))

@@ -11,6 +11,7 @@ from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from ombros import gaps, sphere
+from ombros.outlines import whole
 
 FEWEST_PLACES = 3
 _CELLS_ACROSS = 120
@@ -70,13 +71,6 @@ def count_places(lat: ArrayLike, lon: ArrayLike) -> int:
     return len(_places(np.zeros(np.shape(lat)), lat, lon)[1])
 
 
-def near_longitude(shape: shapely.Geometry, middle: float) -> shapely.Geometry:
-    """An outline with its longitudes within 180 degrees of ``middle``."""
-    return shapely.transform(
-        shape, lambda xy: np.column_stack([sphere.wrap(xy[:, 0], middle), xy[:, 1]])
-    )
-
-
 @dataclass(frozen=True)
 class Mesh:
     """Cell centres that are square on the ground. Longitudes may run past 180 to stay in order.
@@ -118,7 +112,7 @@ class Mesh:
         x, y = np.meshgrid(columns, rows)
         shown = sphere.chord_to_km(tree.query(sphere.unit_vectors(y, x))[0]) <= reach
         if boundary is not None:
-            shown &= shapely.contains_xy(shapely.make_valid(near_longitude(boundary, middle)), x, y)
+            shown &= shapely.contains_xy(whole(boundary, middle), x, y)
         return cls(rows, columns, shown, reach)
 
     def surface(self, values: ArrayLike, lat: ArrayLike, lon: ArrayLike) -> np.ndarray:

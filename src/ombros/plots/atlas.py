@@ -11,7 +11,8 @@ import shapely
 from ombros import sphere
 from ombros.formatting import amount, significant
 from ombros.maps import basemap
-from ombros.maps.surface import Mesh, count_places, idw, leave_one_out_error, near_longitude
+from ombros.maps.surface import Mesh, count_places, idw, leave_one_out_error
+from ombros.outlines import whole
 from ombros.plots import style
 from ombros.plots.map_frame import Frame, Scale, cell_edges
 from ombros.plots.sketch import Dots, Line, Links, Mark, Shape, Sketch, Words
@@ -72,10 +73,10 @@ class Atlas:
         self._middle = sphere.middle_longitude(lon[self.rows]) if len(self.rows) else 0.0
         self.lon = sphere.wrap(lon, self._middle)
         boundary = boundary_of(data)
-        self._boundary = boundary and near_longitude(boundary, self._middle)
+        self._boundary = boundary and whole(boundary, self._middle)
         outlines = data["outline"].values if "outline" in data.coords else ()
         self._polygons = {
-            row: shapely.make_valid(near_longitude(shapely.from_geojson(text), self._middle))
+            row: whole(shapely.from_geojson(text), self._middle)
             for row, text in enumerate(outlines)
             if text
         }

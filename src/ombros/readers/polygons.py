@@ -14,6 +14,7 @@ import shapely
 from shapely.errors import ShapelyError
 
 from ombros.errors import RecordError
+from ombros.outlines import area_of
 from ombros.readers.source import Source, sources
 
 _SHAPEFILE, _GEOPACKAGE = b"\x00\x00\x27\x0a", b"SQLi"
@@ -166,7 +167,7 @@ def _layer(
             f"{label} is not in longitude and latitude, and does not say correctly what it is in. "
             "Export it in WGS 84 (EPSG:4326), or add a shapefile's .prj."
         )
-    areas = np.array([_area_of(shape) for shape in shapes], object)
+    areas = np.array([area_of(shape) for shape in shapes], object)
     kept = shapely.area(areas) > 0
     return Layer(label, areas[kept], fields[kept].reset_index(drop=True), files)
 
@@ -186,10 +187,3 @@ def _reprojected(label: str, shapes: np.ndarray, crs: str) -> np.ndarray:
     longest = np.nan_to_num(shapely.length(shapes)) / 200
     dense = shapely.segmentize(shapes, np.where(longest > 0, longest, 1))
     return shapely.transform(dense, lambda xy: np.column_stack(transformer.transform(*xy.T)))
-
-
-def _area_of(shape: shapely.Geometry | None) -> shapely.Geometry:
-    """A feature's polygons, made valid, without its lines and points."""
-    pieces = shapely.make_valid(shapely.get_parts(shapely.get_parts(shape)))
-    parts = shapely.get_parts(shapely.get_parts(pieces))
-    return shapely.union_all(parts[shapely.area(parts) > 0])

@@ -50,6 +50,11 @@ def broken(
     return found
 
 
+def without_broken(values: np.ndarray, months: np.ndarray) -> np.ndarray:
+    """(step, series) values, with gaps for those that are broken."""
+    return np.where(broken(values[..., None], months, by_size=False), np.nan, values)
+
+
 class _Moments:
     """A running count, mean and sum of squared departures, by Welford's method."""
 

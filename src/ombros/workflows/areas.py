@@ -10,7 +10,8 @@ import xarray as xr
 
 from ombros import sphere
 from ombros.errors import RecordError, SettingsError
-from ombros.maps.regions import FARTHEST_KM, Overlap, Thiessen, areal_mean, cell_edges, unwrapped
+from ombros.maps.regions import FARTHEST_KM, Overlap, Thiessen, areal_mean, cell_edges
+from ombros.outlines import area_of, whole
 from ombros.readers.tables.other_series import variable_name
 from ombros.records.records import Records
 from ombros.settings import Settings
@@ -59,7 +60,7 @@ def areas_of(records: Records, settings: Settings) -> Records | None:
         return None
     forecast = records.series[variable_name(settings.variable)]
     noun = "grid cell" if records.has_cells else "gauge"
-    inside = shapely.get_coordinates([unwrapped(a.outline).point_on_surface() for a in areas])
+    inside = shapely.get_coordinates([whole(a.outline).point_on_surface() for a in areas])
     labels = {
         "station": [area.name for area in areas],
         "kind": ["region"] * len(areas),
@@ -146,5 +147,6 @@ def _weighing(outline: shapely.Geometry, records: Records) -> Thiessen | Overlap
 
 
 def _drawn(outline: shapely.Geometry) -> str:
-    west, south, east, north = unwrapped(outline).bounds
-    return shapely.to_geojson(outline.simplify(_DRAWN_DETAIL * max(east - west, north - south)))
+    west, south, east, north = whole(outline).bounds
+    simple = whole(outline).simplify(_DRAWN_DETAIL * max(east - west, north - south))
+    return shapely.to_geojson(area_of(simple))

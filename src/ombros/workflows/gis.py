@@ -14,6 +14,7 @@ import xarray as xr
 from ombros import disk, months, sphere
 from ombros.maps import Mesh, leave_one_out_error
 from ombros.maps.basemap import ISLAND_KM, ground
+from ombros.outlines import area_of
 from ombros.records.geography import boundary_of, grid_axes, has_cells, is_grid, on_grid
 from ombros.results import Results, cf, tables
 from ombros.results.layout import MONTHS, OF_VARIABLE, OUTLOOKS, SEASON, Array
@@ -104,7 +105,9 @@ def _geometries(places: xr.Dataset) -> list[dict[str, Any] | None]:
     geometries: list[dict[str, Any] | None] = []
     for north, east, outline in zip(lat, lon, outlines, strict=True):
         if outline:  # RFC 7946 has outer rings run anticlockwise.
-            geometries.append(shapely.from_geojson(outline).normalize().reverse().__geo_interface__)
+            geometries.append(
+                area_of(shapely.from_geojson(outline)).normalize().reverse().__geo_interface__
+            )
         else:
             point = {"type": "Point", "coordinates": [east, north]}
             geometries.append(point if np.isfinite(north + east) else None)

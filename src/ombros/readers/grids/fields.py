@@ -9,6 +9,7 @@ from ombros.gridded import Field
 from ombros.readers.grids.points import Area
 from ombros.readers.grids.stack import Stack, merged
 from ombros.readers.predictors import centred
+from ombros.records.broken import without_broken
 
 Named = tuple[str, Stack]
 _SAMPLED_POINTS = 21
@@ -51,9 +52,10 @@ def delay_of(stack: Stack) -> tuple[int, str]:
     points = np.flatnonzero(varies & (known >= 0.9 * known.max()))
     january = last.min() // 12 * 12
     answers = []
-    for point in points[:: max(len(points) // _SAMPLED_POINTS, 1)]:
+    sampled = stack.values[:, points[:: max(len(points) // _SAMPLED_POINTS, 1)]]
+    for values in without_broken(sampled, last).T:
         series = np.full(last.max() - january + 1, np.nan)
-        series[last - january] = stack.values[:, point]
+        series[last - january] = values
         answers.append(centred.delay_of(stack.description, series))
     return sorted(answers)[len(answers) // 2] if answers else centred.delay_of(stack.description)
 

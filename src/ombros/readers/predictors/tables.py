@@ -15,6 +15,7 @@ from ombros.readers.tables import numbers
 from ombros.readers.tables.station_column import named_column
 from ombros.readers.tables.table import Column, Table
 from ombros.readers.tables.timeline import Timeline, timeline
+from ombros.records.broken import without_broken
 from ombros.records.predictors import Index
 
 _STATED_CODE = re.compile(r"missing(?: value)?[ :=]*(-?[\d.]*\d)", re.IGNORECASE)
@@ -49,7 +50,8 @@ def index_of(name: str, values: pd.Series, text: str) -> Index:
     if values.empty:
         return Index(name, values)
     unbroken = values.reindex(range(values.index.min() // 12 * 12, values.index.max() + 1))
-    return Index(name, values, *centred.delay_of(text, unbroken.to_numpy(float)))
+    sound = without_broken(unbroken.to_numpy(float)[:, None], unbroken.index.to_numpy())
+    return Index(name, values, *centred.delay_of(text, sound[:, 0]))
 
 
 def numeric_columns(rows: Timeline) -> list[Column]:
