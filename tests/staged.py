@@ -5,6 +5,7 @@ import re
 
 from ombros.results import Results
 from ombros.results.layout import ARRAYS
+from ombros.verification.outlook import lean
 
 
 def staged(run, station=slice(None), *, network=None, attrs=None, **arrays):
@@ -14,6 +15,9 @@ def staged(run, station=slice(None), *, network=None, attrs=None, **arrays):
         data[name].values[station] = (
             ARRAYS[name].flags.index(value) if type(value) is str else value
         )
+    if "p_below" in arrays and "lean" not in arrays:
+        odds = (data[name].values[:, :, -1] for name in ("p_below", "p_above"))
+        data["lean"].values[:] = lean(*odds)
     tables = {name: run.table(name).copy() for name in ("stations", "network", "reliability")}
     tables["network"] = tables["network"].assign(**network or {})
     return Results(data, tables, {name: g for name, g in run.groups.items() if name != "months"})

@@ -10,10 +10,11 @@ import pandas as pd
 import pytest
 from made_up import command, gauges, places
 from numpy.testing import assert_allclose
-from staged import share, table_after
+from staged import share, staged, table_after
 
 import ombros
 from ombros import report
+from ombros.report import outlook
 
 STORED = Path(__file__).parents[1] / "stored"
 QUICK = {"method": "linear", "jobs": 1}
@@ -52,7 +53,8 @@ def test_the_page_is_offline_and_each_link_leads_somewhere(page):
 
 def test_the_first_words_and_the_station_table_match_the_tables(network, page):
     first = network.forecast.query("lead == 1")
-    assert f'<h3>January 2002</h3><p class="big">{first["mean"].mean():.0f} mm</p>' in page
+    of_normal = (first["mean"] / first["normal"]).median()
+    assert f'<h3>January 2002</h3><p class="big">{of_normal:.0%} of normal</p>' in page
     assert f"{100 * abs(network.network['crpss'][0]):.1f}%" in page.partition("<h2>")[0]
     shown, rows = (
         pd.DataFrame(table_after(page, "March 2002, by")),
@@ -63,6 +65,9 @@ def test_the_first_words_and_the_station_table_match_the_tables(network, page):
     assert_allclose(shown["Wetter"].map(share), rows["p_above"], atol=0.0051)
     limits = shown["Middle third"].str.split(" to ", expand=True).astype(float)
     assert_allclose(limits, rows[["lower", "upper"]], atol=0.51)
+    usual = shown["Usual range"].str.split(" to ", expand=True).astype(float)
+    assert_allclose(usual, rows[["usual_q10", "usual_q90"]], atol=0.51)
+    assert all(map(str.startswith, shown["Trust it?"], rows["advice"]))
 
 
 def test_one_table_gives_the_whole_networks_drought_with_the_driest_first(network, page):
@@ -85,11 +90,30 @@ def test_no_cell_shows_a_missing_number_as_nan(tmp_path):
     report.write(ombros.forecast(gauges(2, 7), season="Jan", leads=2, **QUICK), tmp_path)
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert not re.findall(r"(?i)\bnan\b", re.sub(r'base64,[^"]*', "", page))
-    assert re.findall('<div data-choice="(.*?)"', page) == [
-        "January 1987, as the season",
-        "January 1987",
-        "February 1987",
-    ]
+    tables = page.partition("<h2>All stations")[2].partition("</section>")[0]
+    assert re.findall('<div data-choice="(.*?)"', tables) == ["January 1987", "February 1987"]
+
+
+@pytest.mark.parametrize("code", ["es", "pt", "fr", "ms", "fa"])
+def test_the_first_screen_is_in_the_runs_language(network, code):
+    settings = network.settings.model_copy(update={"language": code}).to_toml()
+    run = staged(network, attrs={"settings": settings})
+    opening = outlook.opening(run)
+    text = " ".join([report.title(run), opening.subtitle, *report.headlines(run), *opening.notes])
+    assert not re.search(r"\b(the|of|and|January|climatology|Trust|Drought|Caution)\b", text)
+    assert opening.language.direction == ("rtl" if code == "fa" else "ltr")
+
+
+def test_a_place_without_an_outlook_keeps_its_row_and_says_why():
+    table = gauges(["open", "closed", "summer"], 10)
+    lost = (table["station"] == "closed") & (table["date"] > "1986-06")
+    lost |= (table["station"] == "summer") & table["date"].str.endswith("02")
+    run = ombros.forecast(table[~lost], leads=2, **QUICK)
+    section = next(part for part in outlook.page(run).before if part.title == "All stations")
+    january, february = (one.frame.set_index("Station")["Trust it?"] for one in section.tables)
+    assert january["closed"] == february["closed"] == "no outlook\nthe record has ended"
+    assert january["summer"].startswith("use ")
+    assert february["summer"] == "no outlook\nthis time of year was never fully recorded"
 
 
 def test_python_objects_are_said_not_to_be_in_the_settings(page):

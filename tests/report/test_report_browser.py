@@ -79,8 +79,10 @@ def test_one_map_and_one_table_follow_their_menus(tab, address, network):
     tab.select_option(".period", "March 2002")
     expect(titles).to_have_text(["Expected, Mar 2002"])
     march = network.rows("forecast", lead=3)
-    expect(tab.locator(".places output")).to_have_text([f"{mean:.0f} mm" for mean in march["mean"]])
-    tab.select_option(".quantity", "Drought index now")
+    expect(tab.locator(".places output")).to_have_text(
+        [f"{mean:.0f}\xa0mm" for mean in march["mean"]]
+    )
+    tab.select_option(".quantity", "Drought index now (SPI-3)")
     expect(titles).to_have_text(["Drought index, December 2001"])
 
     tab.select_option("#all-stations .choice", "March 2002")

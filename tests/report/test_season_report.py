@@ -6,6 +6,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from made_up import gauges, places
 from made_up_grids import iri_model, iri_seasons
 from numpy.testing import assert_allclose
 from staged import share, table_after
@@ -29,13 +30,15 @@ def test_it_leads_the_title_the_cards_the_terminal_and_the_map(season, page):
     assert re.search('class="period".*?<option>(.*?)<', page)[1] == "November 2011 to February 2012"
 
 
-def test_it_says_what_has_fallen_and_what_is_needed(season):
-    rows = season.seasonal.set_index("station").loc[["S00", "S01", "S02", "S03"]]
-    fallen, normal = rows["fallen"].mean(), rows["normal"].mean()
+def test_it_counts_the_regions_and_says_what_has_fallen_and_what_is_needed(season):
+    rows = season.seasonal.set_index("station")
+    regions = rows.loc[["East", "West"]]
     card = report.headlines(season)[0]
-    assert f"So far {fallen:.0f} mm has fallen, and {normal - fallen:.0f} mm more" in card
-    assert f"middle third is {rows['lower'].mean():.0f} to {rows['upper'].mean():.0f} mm" in card
+    of_normal = (regions["mean"] / regions["normal"]).median()
+    assert f"{of_normal:.0%} of normal expected, as the median of 2 regions." in card
+    assert f"Mean odds: {regions['p_below'].mean():.0%} below normal" in card
     table = report.summary_table(season).set_index("Place").loc[rows.index]
+    assert_allclose(table["So far"].astype(float), rows["fallen"], atol=0.51)
     assert_allclose(table["To reach normal"].astype(float), rows["needed"], atol=0.51)
 
 
@@ -49,16 +52,67 @@ def test_the_scores_of_the_months_still_to_come_say_so(season, page):
     )  # With November known, a guess does better than one in three.
 
 
-def test_the_reference_period_comes_with_its_usual_odds(season, page):
+def test_a_season_under_way_has_its_usual_odds_and_names_its_reference(season, page):
     usual = season.seasonal.set_index("station")["usual_below"]
-    assert usual.mean() > 0.4
     shown = report.summary_table(season).set_index("Place")["Usual odds"]
     assert_allclose(
         shown.str.split("/").str[0].astype(float) / 100, usual[shown.index], atol=0.0051
     )
-    gauges_mean = usual.drop(["East", "West"]).mean()
-    assert f"February 2012 are {100 * gauges_mean:.0f}%, " in page
-    assert "normals of 1980-1989" in page
+    assert "Reference period: 1980 to 1989" in page
+    assert "against climatology: the same season in 1980-1989" in page
+    assert "season in earlier years" not in page
+
+
+@pytest.fixture(scope="module")
+def several(tmp_path_factory):
+    """Three wells at unlike heights, for seasons that are also totals or a month."""
+    table = gauges(3, 24).rename(columns={"rain": "level"})
+    table["level"] = table["level"] / 100 + table["station"].map({"S00": 562, "S01": 427, "S02": 9})
+    out = tmp_path_factory.mktemp("several")
+    options = {"variable": "level", "season": "FMA,JFM,Feb", "leads": 4, "method": "linear"}
+    run = ombros.forecast(table, locations=places(table), jobs=1, **options)
+    report.write(run, out)
+    return run, out, html.unescape((out / "report.html").read_text(encoding="utf-8"))
+
+
+def test_each_season_is_shown_once_and_the_first_leads(several):
+    run, _, page = several
+    seasons = ["February to April 2004", "January to March 2004", "February 2004"]
+    assert report.title(run).endswith(seasons[0])
+    assert [line.split(":")[0] for line in report.headlines(run)[:3]] == seasons
+    periods = [*seasons, "January 2004", "March 2004", "April 2004"]
+    assert re.findall(r'<p class="caption">(.*?), by “linear”', page) == periods
+    menu = re.search('class="period".*?</select>', page)[0]
+    assert re.findall("<option>(.*?)<", menu) == periods
+    for name, start, end in zip(seasons, ("02", "01", "02"), ("04", "03", "02"), strict=True):
+        rows = run.rows("seasonal", start=f"2004-{start}", end=f"2004-{end}")
+        shown = pd.DataFrame(table_after(page, f"{name}, by"))
+        assert_allclose(shown["Expected"].astype(float), rows["mean"], atol=0.0051)
+
+
+def test_each_season_has_its_own_evidence_and_figures(several):
+    run, out, page = several
+    files = {path.stem for path in (out / "figures").iterdir()}
+    for slug in ("season", "season-jan-mar", "season-feb"):
+        assert {f"{name}-{slug}" for name in ("terciles", "advice", "roc", "reliability")} <= files
+    assert {"001-s00-hindcast", "001-s00-hindcast-season-jan-mar", "taylor-season-feb"} <= files
+    ids = re.findall(r' id="([^"]*)', page)
+    assert len(ids) == len(set(ids))
+    for scores, part in zip(run.season_network["crpss"], page.split("Scores of")[1:], strict=True):
+        shown = table_after(part, "“linear”")[0]["Value"]
+        assert share(shown) == pytest.approx(scores, abs=0.00051)
+
+
+def test_the_levels_of_wells_are_never_averaged(several):
+    run, out, page = several
+    first = run.rows("seasonal", start="2004-02", end="2004-04")
+    departure = (first["mean"] - first["normal"]).median()
+    assert float(re.search(r"[+−][\d.]+", report.headlines(run)[0])[0].replace("−", "-")) == (
+        pytest.approx(departure, abs=0.0051)
+    )
+    years = pd.DataFrame(table_after(page, "Feb–Apr from December, year by year: the mean"))
+    assert years["Observed, from normal"].str.replace("−", "-").astype(float).abs().max() < 2
+    assert "Leave-one-gauge-out" not in (out / "figures" / "expected-season.svg").read_text("utf-8")
 
 
 def test_each_past_year_has_its_odds_and_its_outcome(season, page):
@@ -95,9 +149,9 @@ def test_records_of_seasons_alone_have_a_report(tmp_path):
     run = ombros.forecast(totals, known_ahead=paths, method="linear", jobs=1)
     report.write(run, tmp_path)
     page = html.unescape((tmp_path / "report.html").read_text(encoding="utf-8"))
-    assert "good and poor, started on 1 September 2008" in repr(run)
+    assert "started on 1 September 2008: good and poor." in repr(run)
     shown = {row["Model"]: share(row["CRPSS"]) for row in table_after(page, "Skill for Oct")}
     assert list(shown) == ["good", "poor", "All together"]
     assert_allclose(list(shown.values()), run.models["crpss"], atol=0.00051)
     assert "<h2>Drought" not in page
-    assert "records from 1980 to 2007" in page
+    assert "Records of 1980 to 2007" in page

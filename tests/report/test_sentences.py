@@ -1,7 +1,7 @@
 """Each sentence against the numbers that it speaks of."""
 
 import json
-from collections import defaultdict
+import re
 
 import numpy as np
 import pytest
@@ -10,40 +10,53 @@ from staged import staged
 
 import ombros
 from ombros import report
-from ombros.report import cards, outlook
-from ombros.report.outlook_tables import outlook_row, skill_row
-from ombros.report.trust import Judge
+from ombros.report import outlook, stations, verdicts
+from ombros.report.catalogue import Language, Wording
+from ombros.report.maps import maps
+from ombros.report.outlook_tables import outlook_row, skill_table
 from ombros.report.words import written
 from ombros.results.issued import Issued
 from ombros.results.layout import SPI_NOTES
-from ombros.scores.bootstrap import VERDICTS
 from ombros.variables import Variable
+from ombros.verification.advice import REASONS
 
 QUICK = {"method": "linear", "leads": 1, "jobs": 1}
 GAIN = {"crpss": 0.061, "crpss_low": 0.02, "crpss_high": 0.1}
 BETTER = GAIN | {"verdict": "better", "outlook_verdict": "better", "lacking": 0.0}
+NO_BETTER = GAIN | {"verdict": "no better", "outlook_verdict": "no better"}
 DRIER = {"p_below": 0.5, "p_above": 0.2}
+USE_ODDS = {"advice": "use the odds", "advice_reason": "neighbours"}
 MODEL = {"kind": "model", "name": "seas5", "start": "2002-01-01", "last": "2001-12"}
 
 
 def said(run):
-    return " ".join(report.headlines(run))
+    return " ".join(report.headlines(run)).replace("\N{NO-BREAK SPACE}", " ")
+
+
+def english(run):
+    return Wording(Issued(run), Language("en"))
 
 
 def first_station(run):
-    judge = Judge(Issued(run))
-    headline = judge.issued.headline
-    return cards.of_station(judge, headline, 0), outlook_row(judge, headline, 0)
+    """Its card and its row of the table."""
+    wording = english(run)
+    (section,) = stations.sections(wording, ["#first"])
+    return section.cards[0], outlook_row(wording, wording.issued.headline, 0)
 
 
-@pytest.mark.parametrize(
-    ("held", "words"),
-    [(0.78, "Eight times in ten"), (0.24, "have held 24% of outcomes"), (np.nan, "untested")],
-)
+def first_on_the_map(run):
+    """What each of the headline's views says of it."""
+    views = maps(english(run), ["#"] * len(run.gauges)).views
+    return {view.quantity: view.values[0] for view in views if view.period == "January 2002"}
+
+
+def evidence(run):
+    return verdicts.verdict(Issued(run).headline)
+
+
+@pytest.mark.parametrize(("held", "words"), [(0.78, "held 78%"), (0.24, "held 24%")])
 def test_a_range_promises_no_more_than_it_has_kept(network, held, words):
-    text = said(staged(network, network={"cover80": held}))
-    assert words in text
-    assert ("Eight times in ten" in text) == (held == 0.78)
+    assert words in said(staged(network, network={"cover80": held}))
 
 
 def test_one_stations_narrow_range_is_named_though_the_networks_holds(network):
@@ -61,89 +74,90 @@ def test_one_stations_narrow_range_is_named_though_the_networks_holds(network):
     ],
 )
 def test_smoothing_is_credited_only_with_what_it_earns(network, over_smooth, words):
-    scores = GAIN | {"verdict": "no better", "outlook_verdict": "no better"}
-    scores |= {"crpss_smooth": over_smooth, "crpss_smooth_low": -0.002}
-    opening = outlook.opening(staged(network, network=scores))
-    assert words in opening.verdict.text
-    assert ("as well" in opening.verdict.text) == (over_smooth < 0.05)
-    assert "as low as −0.2% over smoothed" in opening.cards[0].trust.text
+    scores = NO_BETTER | {"crpss_smooth": over_smooth, "crpss_smooth_low": -0.002}
+    text = evidence(staged(network, network=scores)).text
+    assert words in text
+    assert ("as well" in text) == (over_smooth < 0.05)
+
+
+def test_beating_only_an_old_reference_period_is_said_and_is_no_step(network):
+    scores = NO_BETTER | {"crpss_smooth": 0.05, "crpss_smooth_low": 0.01}
+    scores |= {"crpss_all_years": 0.004, "crpss_all_years_low": -0.02, "crpss_all_years_high": 0.03}
+    run = staged(network, network=scores)
+    assert "all earlier years its skill, +0.4%, may be as low as −2.0%." in evidence(run).text
+    section = next(part for part in outlook.page(run).after if part.title == "Evidence")
+    assert set(section.tables[0].frame["Verdict"]) == {"no better"}
 
 
 @pytest.mark.parametrize(
     ("withheld", "headline", "reason"),
     [
-        ("no gain at this time of year", "not at this time of year", "but −0.4% at this time"),
-        ("input lacking", "inputs that it now lacks", "gave 57% of the signal"),
-        ("step in the record", "step in the record", "a step in the record"),
+        ("no gain at this time of year", "not at this time of year", "its skill was −0.4%"),
+        ("input lacking", "inputs that it now lacks", "57% of the fitted signal"),
+        ("step in the record", "step in the record", "A changed gauge"),
+        ("smoothed record", "smoothed record", "mixes later months"),
     ],
 )
 def test_a_withheld_verdict_is_explained_and_never_green(network, withheld, headline, reason):
-    earned = outlook.opening(staged(network, network=BETTER, **DRIER))
-    assert (earned.verdict.tone, earned.cards[0].trust.headline) == (
-        "better",
-        "Trust it? Yes: use the odds.",
-    )
+    assert evidence(staged(network, network=BETTER)).tone == "better"
     scores = {"outlook_verdict": "no better", "withheld": withheld, "crpss_near": -0.004}
-    opening = outlook.opening(staged(network, network=BETTER | scores | {"lacking": 0.57}))
-    assert opening.verdict.tone == opening.cards[0].trust.tone == "no better"
-    assert headline in opening.verdict.headline
-    assert reason in opening.cards[0].trust.text
+    run = staged(network, network=BETTER | scores | {"lacking": 0.57})
+    verdict = evidence(run)
+    assert verdict.tone == "no better"
+    assert headline in verdict.headline
+    assert reason in verdict.text
+    run = staged(run, verdict="no better", withheld=withheld, crpss_smooth_low=-0.0003)
+    row = skill_table(Issued(run).months, [0]).iloc[0]
+    assert row["Verdict"] == f"no better ({withheld})"
+    assert row["Over smoothed"].startswith("−0.03% to ")
 
 
-def test_a_step_is_not_set_against_a_skill_that_the_headline_denies(network):
-    scores = GAIN | {"verdict": "no better", "outlook_verdict": "no better"}
-    run = staged(network, network=scores | {"withheld": "step in the record"})
-    assert "has beaten climatology here, but a step" in outlook.opening(run).verdict.headline
-    above = defaultdict(lambda: 0.01, GAIN)
-    assert skill_row(above, "no better")["Verdict"] == "no better (step)"
-    row = skill_row(above | {"crpss_smooth_low": -0.0003}, "no better")
-    assert (row["Verdict"], row["Over smoothed"]) == ("no better", "−0.03% to +1.0%")
-
-
-def test_the_headline_promises_no_better_that_the_cards_and_tables_withhold(network):
+def test_the_evidence_promises_no_better_that_the_tables_withhold(network):
     scores = {"outlook_verdict": "no better", "withheld": "no gain at this time of year"}
     run = staged(network, network=BETTER | scores, hindcast_verdict="better", verdict="no better")
-    text = outlook.opening(staged(run, 0, verdict="better")).verdict.text
+    text = evidence(staged(run, 0, verdict="better")).text
     assert "clearly better at 8 (1 for this forecast) and worse at none" in text
     assert "climatology 2 and 3 months ahead, but not at this time of year." in text
 
 
-@pytest.mark.parametrize("verdict", VERDICTS)
-def test_the_terminal_names_the_verdict_as_the_guide_does(network, verdict):
-    shown = report.summary_table(staged(network, verdict=verdict))["Trust it?"]
-    assert shown.str.endswith(f" ({verdict})").all()
+def test_the_advice_answers_everywhere_whatever_the_verdict(network):
+    run = staged(network, verdict="no better", **USE_ODDS, **DRIER)
+    card, row = first_station(run)
+    assert outlook.opening(run).cards[0].trust.headline == (
+        "Trust it? Use the odds at 8 of 8 stations."
+    )
+    assert (card.trust.tone, card.trust.headline) == ("better", "Trust it? Use the odds.")
+    assert row["Trust it?"].startswith("use the odds\n")
+    assert "neighbouring places" in row["Trust it?"]
+    assert set(report.summary_table(run)["Trust it?"]) == {"use the odds"}
+    assert first_on_the_map(run)["Trust it?"] == "use the odds"
+    assert "no better" not in f"{said(run)} {card} {row}"
+
+
+@pytest.mark.parametrize("reason", REASONS[2:])
+def test_advice_to_use_climatology_comes_with_the_usual_range(network, reason):
+    usual = {"usual_q10": 17.0, "usual_q90": 123.0}
+    run = staged(network, advice="use climatology", advice_reason=reason, **usual, **DRIER)
+    (card, row), on_map = first_station(run), first_on_the_map(run)
+    assert "17 to 123" in card.trust.headline
+    assert card.trust.tone != "better"
+    advice, why = row["Trust it?"].split("\n")
+    assert (advice, row["Usual range"]) == ("use climatology", "17 to 123")
+    assert why in card.trust.text.lower()
+    assert set(report.summary_table(run)["Usual range"]) == {"17 to 123"}
+    assert on_map["Trust it?"] == "use climatology: 17 to 123\N{NO-BREAK SPACE}mm"
+    assert on_map["Likeliest third"] == "drier 50%, but use climatology"
 
 
 def test_a_trusted_forecast_that_says_nothing_new_admits_it(network):
-    usual = {"p_below": 0.35, "p_above": 0.31}
-    run = staged(network, network=BETTER, verdict="better", **usual)
+    run = staged(network, p_below=0.35, p_above=0.31, **USE_ODDS)
     for card in (outlook.opening(run).cards[0], first_station(run)[0]):
-        assert "The odds are close to the usual ones." in card.text
-        assert "little change from the usual odds" in card.trust.headline
+        assert "close to the usual ones" in card.trust.headline
     # Stations that lean opposite ways cancel in the mean, and that is no agreement with the usual.
-    run = staged(staged(run, slice(4), **DRIER), slice(4, 7), p_below=0.2, p_above=0.5)
+    run = staged(staged(run, slice(5), **DRIER), slice(5, 8), p_below=0.2, p_above=0.5)
     card = outlook.opening(run).cards[0]
-    assert "On average no third has 40%, but of 8 stations, 4 lean drier and 3 wetter." in card.text
-    assert card.trust.headline == "Trust it? Yes: use the odds."
-
-
-@pytest.mark.parametrize(
-    ("below", "above", "usual", "words"),
-    [
-        (
-            0.3,
-            0.39,
-            0.42,
-            "usual ones. The usual odds are 30% drier, 28% near normal and 42% wetter.",
-        ),
-        (0.3, 0.41, 0.4, "wetter than normal, much as usual: 41% odds, against 40%."),
-        (0.3, 0.45, 0.6, "wetter than normal, but less than usual: 45% odds"),
-    ],
-)
-def test_odds_are_set_against_those_of_the_reference_period(network, below, above, usual, words):
-    odds = {"p_below": below, "p_above": above, "usual_below": 0.3, "usual_above": usual}
-    card, _ = first_station(staged(network, attrs={"reference": "1981-1990"}, **odds))
-    assert words in card.text
+    assert "lean below normal (5 of 8 stations). Elsewhere: above normal (3)." in card.text
+    assert "usual ones" not in card.trust.headline
 
 
 @pytest.mark.parametrize(
@@ -161,15 +175,8 @@ def test_a_value_has_the_digits_that_its_variable_can_bear(name, units, value, t
     assert written(value, Variable(name, units)) == text
 
 
-def test_an_old_run_that_lacked_an_input_is_not_green(network):
-    attrs = {"ombros_lapses": json.dumps(["'soi' ends in May 2001"])}
-    opening = outlook.opening(staged(network, network=BETTER | {"lacking": np.nan}, attrs=attrs))
-    assert opening.verdict.tone == "no better"
-    assert opening.cautions[0].startswith("'soi' ends in May 2001.")
-
-
 def test_one_stations_missing_input_is_named(network):
-    assert "At CON, an input" in said(staged(network, 5, withheld="input lacking"))
+    assert "lacking at CON." in said(staged(network, 5, withheld="input lacking"))
 
 
 @pytest.mark.parametrize(
@@ -188,8 +195,10 @@ def test_skill_is_suspect_by_its_interval_and_its_input(
 ):
     attrs = {"ombros_inputs": json.dumps(inputs)}
     run = staged(network, rows, crpss=skill, crpss_low=least, network=BETTER, attrs=attrs)
+    run = staged(run, **USE_ODDS)
     assert ("almost never real" in said(run)) == cautioned
-    assert (outlook.opening(run).verdict.tone == "better") != cautioned
+    for answer in (outlook.opening(run).cards[0].trust, evidence(run)):
+        assert (answer.tone == "better") != cautioned
 
 
 def test_observations_passed_as_known_ahead_are_called_out():
@@ -202,14 +211,13 @@ def test_a_record_smoothed_beforehand_is_called_out():
     smoothed = table.assign(rain=table["rain"].rolling(5, 1, center=True, win_type="triang").mean())
     opening = outlook.opening(ombros.forecast(smoothed, **QUICK))
     assert "smoothed beforehand at S00" in opening.cautions[0]
-    assert opening.verdict.tone != "better"
-    assert "Yes" not in opening.cards[0].trust.headline
+    assert opening.cards[0].trust.headline.startswith("Trust it? Use climatology")
 
 
 def test_inputs_that_stop_short_of_the_forecast_are_named():
     table, ahead = gauges(1, 9), index(10).rename(columns={"enso": "model"})
     text = repr(ombros.forecast(table, predictors=index(7), known_ahead=ahead[:108], **QUICK))
-    assert "'enso' ends in December 1986; 'model' has no value for January 1989." in text
+    assert "'enso' ends in December 1986. 'model' has no value for January 1989." in text
     timely = ombros.forecast(table, predictors=index(9)[:-2], known_ahead=ahead, **QUICK)
     assert "not in this forecast" not in repr(timely)
 
@@ -217,48 +225,66 @@ def test_inputs_that_stop_short_of_the_forecast_are_named():
 @pytest.mark.parametrize(
     ("below", "above", "words"),
     [
-        (0.394, 0.3, "close to the usual"),
-        (0.396, 0.3, "leans drier than normal: 40% odds"),
-        (0.41, 0.14, "leans to near normal: 45% odds"),
-        (0.39, 0.23, "No third has 40%"),
+        (0.394, 0.3, "do not lean clearly"),
+        (0.396, 0.3, "lean below normal (40%)"),
+        (0.41, 0.14, "favour near normal (45%)"),
     ],
 )
 def test_a_sentence_leans_only_as_the_odds_do(network, below, above, words):
     card, row = first_station(staged(network, p_below=below, p_above=above))
     assert words in card.text
-    assert row["Drier"] == f"{100 * below:.0f}%"
+    assert row["Drier"] == card.odds[0].written == f"{100 * below:.0f}%"
+
+
+def test_the_stored_lean_is_the_one_that_is_shown(network):
+    run = staged(network, lean="none", **DRIER)
+    assert "do not lean clearly" in first_station(run)[0].text
+    assert first_on_the_map(run)["Likeliest third"] == "no lean"
 
 
 def test_a_lean_against_the_amounts_is_explained(network):
     card, _ = first_station(staged(network, p_below=0.25, p_above=0.45, mean=60, normal=65))
-    assert "leans wetter" in card.text
+    assert "lean above normal" in card.text
     assert "pull the other way" in card.text
 
 
-def test_a_dry_month_has_no_range_of_zero_beside_its_mean_and_says_why_it_has_no_odds(network):
+def test_a_dry_month_gives_the_chance_of_no_rain_and_no_lean(network):
     dry = {"mean": 0.3, "normal": 0.3, "quantiles": 0.0, "p_below": np.nan, "p_above": np.nan}
-    card, row = first_station(staged(network, verdict="better", **dry))
+    run = staged(network, p_zero=0.93, usual_zero=0.8, lower=np.nan, upper=np.nan, **dry)
+    card, row = first_station(run)
     assert "0 to 0" not in str(card) + str(row)
-    assert "nearly always zero" in card.text
-    assert "no odds of the thirds: usually dry" in card.text
+    assert "93% (usually 80%)" in card.text
+    assert not card.odds
     assert (row["80% range"], row["Middle third"]) == ("usually 0", "usually dry")
-    assert row["Trust it?"].startswith("Yes: use the range")
-    off = {"verdict": "no better", "withheld": "no gain at this time of year", "crpss_near": 0.2}
-    assert "too little falls" in first_station(staged(network, **off, **dry))[0].trust.text
+    assert row["Chance of no rain"] == "93% (usually 80%)"
+    assert outlook.opening(run).cards[0].figure == "93%"
+    assert "near normal" not in said(run).lower()
+    views = first_on_the_map(run)
+    assert "Likeliest third" not in views
+    assert next(iter(views.items())) == ("Chance of no rain", "93%")
 
 
 def test_the_drought_sentence_names_who_is_in_it_and_who_is_likely_to_be(network):
     run = staged(network, spi=0.0, p_drought=0.1)
-    assert "a drought at none of the 8 stations. Drought is not likely in January" in said(run)
+    assert "3 months to December 2001: 0 of 8 stations." in said(run)
     data = run.dataset.sel(scale=3)
     data["spi"].loc[{"station": ["CON", "$5"], "step": 0}] = [[-1.8], [-0.996]]
     data["p_drought"].loc[{"station": "con", "step": 2}] = 0.6
     data["spi_note"].loc[{"station": "=1+1"}] = SPI_NOTES.index(SPI_NOTES[4])
-    assert (
-        "were a drought at 2 of the 7 stations with a drought index (CON and $5). "
-        "Drought is likely at 1 station in February (con)."
-    ) in said(run)
-    data["p_drought"].loc[{"station": ["con", "CON"], "step": 3}] = [[0.7], [0.8]]
-    assert "at 1 station in February and at 2 stations in March (CON and con)." in said(run)
-    data["spi"][1:] = np.nan
-    assert "were a drought at $5, the only station with" in said(run)
+    assert "2 of 8 stations. Worst: CON (SPI −1.80) and $5 (SPI −1.00)." in said(run)
+    assert "50% or more for 1 of 8 stations (con)." in said(run)
+
+
+@pytest.mark.parametrize(("chosen", "scales"), [(None, [3, 12]), (6, [6]), (1, [1])])
+def test_the_sentences_tables_and_maps_share_their_drought_scales(network, chosen, scales):
+    settings = network.settings.model_copy(update={"drought_scale": chosen}).to_toml()
+    run = staged(network, spi=0.0, attrs={"settings": settings})
+    run.dataset["spi"].loc[{"station": "CON", "scale": 12, "step": 0}] = -1.7
+    assert [int(n) for n in re.findall(r"Drought over the (\d+) month", said(run))] == scales
+    sections = {section.title: section for section in outlook.page(run).before}
+    named = [f"SPI-{scale}" for scale in scales]
+    assert [table.frame.columns[1] for table in sections["Drought"].tables] == named
+    now = [view for view in sections["Map"].maps.views if view.name.endswith("lead0")]
+    assert [view.quantity for view in now] == [f"Drought index now ({name})" for name in named]
+    assert ("−1.70" in now[-1].values) == (chosen is None)
+    assert len({view.name for view in now}) == len(scales)

@@ -1,7 +1,8 @@
 """The evidence for trusting a run, over its whole network, on Matplotlib axes.
 
-``method`` is by default the run's own, or a comparison's leader. Without a ``lead``, a figure is
-about the run's season, or else about one month ahead. Bars are 90% intervals.
+``method`` is by default the run's own, or a comparison's leader. Without a month's ``lead`` or a
+season's ``target``, a figure is about the first season, or else about one month ahead.
+Bars are 90% intervals.
 """
 
 import numpy as np
@@ -15,6 +16,7 @@ from ombros.plots.sketch import Sketch
 from ombros.plots.taylor import taylor_diagram
 from ombros.results import Results
 from ombros.results.issued import Issued
+from ombros.targets import Target
 
 
 def skill_by_lead(run: Results, *, method: str | None = None, ax: Axes | None = None) -> Axes:
@@ -29,9 +31,11 @@ def skill_by_season(
     return paint(sketches.skill_by_season(Issued(run, method).outlook(lead)), ax)
 
 
-def method_ranking(run: Results, *, lead: int | None = None, ax: Axes | None = None) -> Axes:
+def method_ranking(
+    run: Results, *, lead: int | None = None, target: Target | None = None, ax: Axes | None = None
+) -> Axes:
     """Each method's CRPSS over the network."""
-    return paint(sketches.ranking(Issued(run).outlook(lead)), ax)
+    return paint(sketches.ranking(Issued(run).outlook(lead, target)), ax)
 
 
 def method_differences(run: Results, *, method: str | None = None, ax: Axes | None = None) -> Axes:
@@ -47,31 +51,47 @@ def model_skill(run: Results, *, ax: Axes | None = None) -> Axes:
 
 
 def reliability_diagram(
-    run: Results, *, lead: int | None = None, method: str | None = None, ax: Axes | None = None
+    run: Results,
+    *,
+    lead: int | None = None,
+    target: Target | None = None,
+    method: str | None = None,
+    ax: Axes | None = None,
 ) -> Axes:
     """How often each stated chance came true. A bin needs 20 monthly forecasts, or 5 seasons."""
-    return paint(sketches.reliability(Issued(run, method).outlook(lead)), ax)
+    return paint(sketches.reliability(Issued(run, method).outlook(lead, target)), ax)
 
 
 def roc_curves(
-    run: Results, *, lead: int | None = None, method: str | None = None, ax: Axes | None = None
+    run: Results,
+    *,
+    lead: int | None = None,
+    target: Target | None = None,
+    method: str | None = None,
+    ax: Axes | None = None,
 ) -> Axes:
     """Hits against false alarms for warnings of the lowest and the highest tercile."""
-    return paint(sketches.roc(Issued(run, method).outlook(lead)), ax)
+    return paint(sketches.roc(Issued(run, method).outlook(lead, target)), ax)
 
 
 def hindcast_scatter(
-    run: Results, *, lead: int | None = None, method: str | None = None, ax: Axes | None = None
+    run: Results,
+    *,
+    lead: int | None = None,
+    target: Target | None = None,
+    method: str | None = None,
+    ax: Axes | None = None,
 ) -> Axes:
     """Hindcast against observed departures from normal, so that the seasons earn no credit."""
     issued = Issued(run, method)
-    return paint(sketches.scatter(issued.outlook(lead), sketches.sample(issued, None)), ax)
+    return paint(sketches.scatter(issued.outlook(lead, target), sketches.sample(issued, None)), ax)
 
 
 def hindcast_taylor(
     run: Results,
     *,
     lead: int | None = None,
+    target: Target | None = None,
     most_stations: int | None = None,
     ax: Axes | None = None,
 ) -> Axes:
@@ -80,7 +100,7 @@ def hindcast_taylor(
     With ``most_stations``, it is drawn from an even sample of a larger network.
     """
     issued = Issued(run)
-    outlook, rows = issued.outlook(lead), sketches.sample(issued, most_stations)
+    outlook, rows = issued.outlook(lead, target), sketches.sample(issued, most_stations)
     title, observed = f"Taylor diagram, {outlook.distance}", sketches.scored(outlook, rows)
     if not np.isfinite(observed).any():
         return paint(Sketch(title, empty=sketches.NOTHING_SCORED), ax)

@@ -17,10 +17,11 @@ from ombros.results.layout import STATES
 
 NOTHING_SCORED = "Too few past forecasts to judge"
 _FEWEST_IN_A_BIN = {False: 20, True: 5}  # By whether it is a season, which has one case a year.
-# The verdict is "better" only if both intervals are above zero.
+# The verdict is "better" only if every interval is above zero. The last needs --reference.
 _DECIDING: dict[str, dict[str, Any]] = {
     "crpss": {"colour": BLUE, "label": "Over plain climatology", "marker": "o"},
     "crpss_smooth": {"colour": ORANGE, "label": "Over smoothed climatology", "marker": "s"},
+    "crpss_all_years": {"colour": GREY, "label": "Over all earlier years", "marker": "D"},
 }
 _OFF_SCALE = 5  # Times the reach of a typical interval.
 _QUARTERS = ("Dec–Feb", "Mar–May", "Jun–Aug", "Sep–Nov")
@@ -72,12 +73,13 @@ def _deciding(table: pd.DataFrame) -> list[tuple[np.ndarray, dict[str, Any]]]:
     return [
         (table[[name, f"{name}_low", f"{name}_high"]].to_numpy(float), look)
         for name, look in _DECIDING.items()
+        if name in table and (name == "crpss" or table[name].notna().any())
     ]
 
 
 def skill_by_lead(issued: Issued) -> Sketch:
-    """The two skills that decide the verdict, for the season and at each lead."""
-    outlooks = [*issued.seasons, *issued.months]
+    """The skills that decide the verdict, for each season and at each lead."""
+    outlooks = issued.seasons_and_months
     table = pd.DataFrame([outlook.network for outlook in outlooks])
     names = [o.short_name.split()[0] if o.is_season else str(o.target.lead) for o in outlooks]
     if len(names) <= 6:
@@ -90,7 +92,7 @@ def skill_by_lead(issued: Issued) -> Sketch:
 
 
 def skill_by_season(outlook: Outlook) -> Sketch:
-    """The two skills that decide the verdict, in each quarter of the year."""
+    """The skills that decide the verdict, in each quarter of the year."""
     table, issued = outlook.pooled("network"), outlook.issued
     table = table[(table["method"] == issued.method) & (table["season"] != "all")]
     title = f"Skill by season, {outlook.distance}"
@@ -217,7 +219,7 @@ def scatter(outlook: Outlook, rows: np.ndarray) -> Sketch:
         return Sketch(title, empty=NOTHING_SCORED)
     x, y, variable = x[known], y[known], outlook.issued.variable
     across, up = holding(x), holding(y)
-    label = f"One place and {'year' if outlook.is_season else 'month'}"
+    label = f"One place and {'year' if outlook.is_yearly else 'month'}"
     return Sketch(
         title,
         Axis(across, variable.with_units("Hindcast minus normal")),

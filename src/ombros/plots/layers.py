@@ -8,15 +8,22 @@ from ombros import gaps, months
 from ombros.errors import SettingsError
 from ombros.plots.atlas import Layer
 from ombros.plots.map_frame import NEUTRAL, Scale, palette
-from ombros.plots.style import diverging_colours, tercile_words
-from ombros.results.issued import ABOVE, BELOW, NEAR_NORMAL, Issued, Outlook, lean
-from ombros.results.layout import SPI_NOTES
+from ombros.plots.style import (
+    BLUE,
+    chance_of_nothing,
+    diverging_colours,
+    is_temperature,
+    spi_label,
+    tercile_words,
+)
+from ombros.results.drought import OUT_OF_REACH
+from ombros.results.issued import ABOVE, BELOW, NEAR_NORMAL, NO_THIRDS, Issued, Outlook
+from ombros.variables import Variable
 
 _CHANCES = (40, 45, 50, 60, 70)  # Percent: where each shade of a leaning starts.
 _GREY = "#b4bcc4"  # Darker than the bare land.
 _LEAST_SKILL_SHOWN = 4  # Percent. A scale any finer would paint noise in strong colours.
 _LEAST_RAIN_SHOWN = 8  # Millimetres. Any finer, and a dry season would be painted deep blue.
-OUT_OF_REACH = next(code for code, note in enumerate(SPI_NOTES) if "cannot reach" in note)
 
 
 @dataclass(frozen=True)
@@ -38,12 +45,12 @@ class TercileLabels:
 
 
 def terciles(outlook: Outlook, labels: TercileLabels | None = None) -> Layer:
-    """The likeliest third, in the shade of its chance, wherever that is 40% or more."""
-    issued, side = outlook.issued, lean(outlook.odds)
+    """The third that each place leans to, in the shade of its chance."""
+    issued, side = outlook.issued, outlook.leans
     shade = np.searchsorted(_CHANCES, np.round(100 * outlook.odds.max(axis=-1)), "right")
     # Positions on the key: five low shades, white, grey and five high ones.
     position = np.select(
-        [np.isnan(outlook["p_below"]), side == BELOW, side == NEAR_NORMAL, side == ABOVE],
+        [side == NO_THIRDS, side == BELOW, side == NEAR_NORMAL, side == ABOVE],
         [np.nan, 5 - shade, 6, 6 + shade],
         5,
     )
@@ -52,22 +59,42 @@ def terciles(outlook: Outlook, labels: TercileLabels | None = None) -> Layer:
     ticks |= {7 + i: str(chance) for i, chance in enumerate(_CHANCES)}
     low, _, high = tercile_words(issued.variable)
     notes = ["White: no third has 40%. Grey: near normal has."]
-    if (np.isnan(outlook["p_below"]) & np.isfinite(outlook["mean"])).any():
-        notes.append("Crossed or blank: no odds, in a dry season or from too short a record")
-    if reference := issued.run.dataset.attrs.get("reference"):
-        notes.append(f"Thirds of {reference}")
+    if causes := sorted(set(outlook.why_no_thirds.tolist()) - {""}):
+        notes.append(f"Crossed or blank: no thirds ({'; '.join(causes)})")
+    if outlook.reference:
+        notes.append(f"Thirds of {outlook.reference}")
     if outlook.target.observed_months:
         notes.append("The odds include the months already observed")
-    own = TercileLabels(
+    english = TercileLabels(
         f"Likeliest third, {outlook.short_name}",
         f"← {low} · chance (%) · {high} →",
         tuple(notes),
         issued.byline(),
     )
-    said = vars(own) | {k: v for k, v in vars(labels or own).items() if v is not None}
+    texts = vars(english) | {k: v for k, v in vars(labels or english).items() if v is not None}
     colours = [*shades[:5], NEUTRAL, _GREY, *shades[-5:]]
-    scale = Scale((np.arange(11) + 0.5).tolist(), colours, said["key"], dict(ticks.items()))
-    return Layer(said["title"], position, scale, None, said["notes"], said["byline"])
+    scale = Scale((np.arange(11) + 0.5).tolist(), colours, texts["key"], dict(ticks.items()))
+    return Layer(texts["title"], position, scale, None, texts["notes"], texts["byline"])
+
+
+def advice(outlook: Outlook) -> Layer:
+    """Where to use the odds, and where climatology."""
+    scale = Scale([0.5], [_GREY, BLUE], "Advice", {0.5: "Use climatology", 1.5: "Use the odds"})
+    values = np.where(outlook.is_forecast, outlook.uses_odds, np.nan)
+    return Layer(f"Trust it? {outlook.short_name}", values, scale, byline=outlook.issued.byline())
+
+
+def nothing(outlook: Outlook) -> Layer:
+    """The chance of nothing at all, which stands in for the thirds in a dry season."""
+    issued, what = outlook.issued, chance_of_nothing(outlook.issued.variable)
+    scale = Scale([10, 25, 50, 75, 90], [NEUTRAL, *palette("YlOrBr", 5, 0.2, 0.9)], f"{what} (%)")
+    values = 100 * outlook["p_zero"]
+    return Layer(f"{what}, {outlook.short_name}", values, scale, byline=issued.byline())
+
+
+def _surface_unit(variable: Variable) -> str | None:
+    """Rain and temperature have a surface. A well's level or a river's flow is its own alone."""
+    return variable.units if variable.is_rain or is_temperature(variable) else None
 
 
 def _alike(outlook: Outlook) -> list[Outlook]:
@@ -80,10 +107,10 @@ def expected(outlook: Outlook) -> Layer:
     """The expected value."""
     issued, variable = outlook.issued, outlook.issued.variable
     colours = "YlGnBu" if variable.is_amount else "YlOrRd"
-    smallest = _LEAST_RAIN_SHOWN * variable.is_rain
+    smallest = _LEAST_RAIN_SHOWN if variable.is_rain else 0
     scale = Scale.rising(outlook["mean"], variable.axis_label, colours, smallest)
     title = f"Expected, {outlook.short_name}"
-    return Layer(title, outlook["mean"], scale, variable.units, byline=issued.byline())
+    return Layer(title, outlook["mean"], scale, _surface_unit(variable), byline=issued.byline())
 
 
 def anomaly(outlook: Outlook) -> Layer:
@@ -92,18 +119,19 @@ def anomaly(outlook: Outlook) -> Layer:
     A forecast that knows nothing still differs from the normal, which is a mean of noisy years.
     """
     issued, variable = outlook.issued, outlook.issued.variable
-    departure, side = outlook["mean"] - outlook["normal"], lean(outlook.odds)
+    departure, side = outlook["mean"] - outlook["normal"], outlook.leans
     agreed = (side == np.where(departure < 0, BELOW, ABOVE)) | np.isnan(departure)
     every = np.concatenate([other["mean"] - other["normal"] for other in _alike(outlook)])
     normals = np.concatenate([abs(other["normal"]) for other in _alike(outlook)])
-    smallest = 0.1 * float(gaps.filled(gaps.mean(normals))) * variable.is_amount
-    smallest = max(smallest, _LEAST_RAIN_SHOWN * variable.is_rain)
+    smallest = 0.1 * float(gaps.filled(gaps.mean(normals))) if variable.is_amount else 0
+    if variable.is_rain:
+        smallest = max(smallest, _LEAST_RAIN_SHOWN)
     label = variable.with_units("Expected minus normal")
     return Layer(
         f"Departure from normal, {outlook.short_name}",
         np.where(agreed, departure, 0),
         Scale.diverging(every, label, smallest, diverging_colours(variable)),
-        variable.units,
+        _surface_unit(variable),
         ["Taken as zero where the odds do not lean that way"],
         issued.byline(),
     )
@@ -113,9 +141,9 @@ def skill(outlook: Outlook) -> Layer:
     """Each station's CRPSS over climatology, where enough was scored to judge it."""
     every = 100 * np.concatenate([other["crpss"] for other in _alike(outlook)])
     scale = Scale.diverging(every, "CRPSS over climatology (%)", _LEAST_SKILL_SHOWN, "PuOr")
-    title = f"Past skill, {outlook.distance if outlook.is_season else outlook.short_name}"
+    title = f"Past skill, {outlook.distance if outlook.is_yearly else outlook.short_name}"
     notes = ["Single places are noisy: look for areas that agree"]
-    if not outlook.is_season:
+    if not outlook.is_yearly:
         notes.insert(0, f"All past forecasts at {outlook.distance}, at any time of year")
     return Layer(title, 100 * outlook["crpss"], scale, None, notes, outlook.issued.byline())
 
@@ -134,11 +162,11 @@ def drought(issued: Issued, scale: int, lead: int) -> Layer:
     """The chance of an SPI of -1 or less at a lead. At lead 0 it is the observed SPI."""
     month = months.spoken(issued.origin + lead)
     dry = spi(issued, "spi_note", scale)[:, lead] == OUT_OF_REACH
-    notes = ["No value where it is usually so dry that SPI cannot reach −1"] * bool(dry.any())
+    notes = ["No value where it is usually so dry that SPI cannot reach −1"] if dry.any() else []
     if lead == 0:
         shades = palette("BrBG", 9)
         colours = [*shades[:3], NEUTRAL, *shades[-3:]]
-        index = Scale([-2, -1.5, -1, 1, 1.5, 2], colours, f"SPI over {scale} months")
+        index = Scale([-2, -1.5, -1, 1, 1.5, 2], colours, spi_label(scale))
         observed = np.where(dry, np.nan, spi(issued, "spi", scale)[:, 0])
         return Layer(f"Drought index, {month}", observed, index, "SPI", notes, "Observed")
     label = f"Chance of SPI-{scale} ≤ −1 (%); usually 16"

@@ -1,7 +1,7 @@
 """The maps of a forecast, on Matplotlib axes.
 
-Each shows the run's season, or else its next month, unless ``lead`` names a month or ``target``
-any months. With ``regions``, it shades the run's regions in place of its gauges or cells.
+Each shows the run's first season, or else its next month, unless ``lead`` names a month or
+``target`` any months. With ``regions``, it shades the regions in place of the gauges or cells.
 """
 
 import textwrap
@@ -14,6 +14,7 @@ from ombros.plots.layers import TercileLabels
 from ombros.plots.painting import paint
 from ombros.plots.sketch import Line, Mark, Sketch, Words
 from ombros.results import Results
+from ombros.results.drought import scale_of
 from ombros.results.issued import Issued
 from ombros.targets import Target
 
@@ -42,7 +43,7 @@ def tercile_map(
     Parameters
     ----------
     lead, target
-        A month ahead, or any months. By default the season, or else the next month.
+        A month ahead, or any months. By default the first season, or else the next month.
     regions
         Shade the regions, in place of the gauges or cells.
     named
@@ -94,20 +95,26 @@ def skill_map(
 
 
 def drought_map(
-    run: Results, *, scale: int = 3, lead: int = 1, regions: bool = False, ax: Axes | None = None
+    run: Results,
+    *,
+    scale: int | None = None,
+    lead: int = 1,
+    regions: bool = False,
+    ax: Axes | None = None,
 ) -> Axes:
     """The chance of drought, an SPI of -1 or less.
 
     Parameters
     ----------
     scale
-        The months in the SPI's window.
+        The months in the SPI's window; by default the run's ``drought_scale``, or else 3.
     lead
         The month that the window ends in. At 0 the map shows the observed SPI.
     regions
         Shade the regions, in place of the gauges or cells.
     """
-    layer = layers.drought(Issued(run), scale, lead and run.checked_lead(lead))
+    issued = Issued(run)
+    layer = layers.drought(issued, scale or scale_of(issued), lead and run.checked_lead(lead))
     return _painted(run, layer, regions, ax)
 
 

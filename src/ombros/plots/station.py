@@ -8,7 +8,9 @@ from matplotlib.axes import Axes
 from ombros.plots import station_sketches as sketches
 from ombros.plots.painting import paint
 from ombros.results import Results
+from ombros.results.drought import scale_of
 from ombros.results.issued import Issued
+from ombros.targets import Target
 
 
 def fan_chart(
@@ -23,7 +25,7 @@ def fan_chart(
 def tercile_bars(
     run: Results, station: str, *, method: str | None = None, ax: Axes | None = None
 ) -> Axes:
-    """The chance of each third of climatology, in the season and at each lead."""
+    """The chance of each third of climatology, in each season and at each lead."""
     issued = Issued(run, method)
     return paint(sketches.terciles(issued, issued.row(station)), ax)
 
@@ -33,23 +35,32 @@ def exceedance_curve(
     station: str,
     *,
     lead: int | None = None,
+    target: Target | None = None,
     method: str | None = None,
     ax: Axes | None = None,
 ) -> Axes:
     """The chance of more than each amount, beside climatology's.
 
-    It is for the month at ``lead``; by default for the season, or else the next month.
+    It is for the month at ``lead``, or a ``target``; by default the first season or the next month.
     """
     issued = Issued(run, method)
-    return paint(sketches.exceedance(issued.outlook(lead), issued.row(station)), ax)
+    return paint(sketches.exceedance(issued.outlook(lead, target), issued.row(station)), ax)
 
 
 def drought_outlook(
-    run: Results, station: str, *, scale: int = 3, method: str | None = None, ax: Axes | None = None
+    run: Results,
+    station: str,
+    *,
+    scale: int | None = None,
+    method: str | None = None,
+    ax: Axes | None = None,
 ) -> Axes:
-    """The SPI over ``scale`` months now, and its median and 80% range at each lead."""
+    """The SPI over ``scale`` months now, and its median and 80% range at each lead.
+
+    The scale is by default the run's ``drought_scale``, or else 3.
+    """
     issued = Issued(run, method)
-    return paint(sketches.drought(issued, issued.row(station), scale), ax)
+    return paint(sketches.drought(issued, issued.row(station), scale or scale_of(issued)), ax)
 
 
 def hindcast_series(
@@ -57,12 +68,13 @@ def hindcast_series(
     station: str,
     *,
     lead: int | None = None,
+    target: Target | None = None,
     method: str | None = None,
     ax: Axes | None = None,
 ) -> Axes:
     """Past forecasts with their 80% range, and what was then observed.
 
-    They are those of the month at ``lead``; by default of the season, or else of the next month.
+    ``lead`` and ``target`` are as in `exceedance_curve`.
     """
     issued = Issued(run, method)
-    return paint(sketches.hindcasts(issued.outlook(lead), issued.row(station)), ax)
+    return paint(sketches.hindcasts(issued.outlook(lead, target), issued.row(station)), ax)

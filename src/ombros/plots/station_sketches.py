@@ -4,29 +4,29 @@ import numpy as np
 
 from ombros import months
 from ombros.climate.drought_index import DROUGHT, VERY_WET
+from ombros.formatting import percent
 from ombros.plots import style
 from ombros.plots.layers import spi
 from ombros.plots.sketch import Axis, Band, Bars, Line, Mark, Sketch, Words, holding, whiskers
 from ombros.plots.style import BLUE, DRY, GREY, INK, PALE, WET
+from ombros.results.issued import DRY as USUALLY_DRY
 from ombros.results.issued import Issued, Outlook
-from ombros.results.layout import SPI_NOTES, STATES
+from ombros.results.layout import SPI_NOTES
 from ombros.scores.probabilistic import LEVELS, at
 
 _PAST_MONTHS = 72
 _SPI_REACH = 3.3
-_NEXT_TO_NO_RAIN = 5.0  # Millimetres a month.
 _QUARTERS = {float(chance): str(chance) for chance in range(0, 101, 25)}
 
 
-def no_odds(outlook: Outlook, row: int) -> str:
-    """Why a station has no odds of the thirds, in a few words."""
-    if np.isnan(outlook["mean"][row]):
-        return "not forecast"
-    if outlook.states[row] == STATES.index("short"):
-        return "too short a record"
-    usual = at(outlook["quantiles"][row], 0.35)
-    dry = outlook.issued.variable.is_rain and usual < _NEXT_TO_NO_RAIN * outlook.target.length
-    return "usually dry" if dry else "too few past years that differ"
+def _no_thirds(outlook: Outlook, row: int) -> str:
+    """What stands in place of a bar of the thirds."""
+    if not outlook.is_forecast[row]:
+        return "No outlook"
+    cause, chance = outlook.why_no_thirds[row], outlook["p_zero"][row]
+    if cause == USUALLY_DRY and np.isfinite(chance):
+        return f"No thirds. {style.chance_of_nothing(outlook.issued.variable)}: {percent(chance)}"
+    return f"No thirds: {cause}"
 
 
 def _titled(what: str, issued: Issued, row: int) -> str:
@@ -76,17 +76,17 @@ def fan(issued: Issued, row: int) -> Sketch:
 
 
 def terciles(issued: Issued, row: int) -> Sketch:
-    """The chance of each third of climatology, in the season and at each lead."""
-    outlooks, title = [*issued.seasons, *issued.months], _titled("Chances", issued, row)
-    chances = 100 * np.array([outlook.odds[row] for outlook in outlooks])
-    names = [outlook.short_name for outlook in outlooks]
-    reasons = [f"No odds: {no_odds(o, row)}" for o in outlooks if np.isnan(o.odds[row, 0])]
-    if len(reasons) == len(outlooks):
-        return Sketch(title, empty=reasons[0])
-    usual = 100 * issued.headline.usual_odds[row]
-    if compared := bool(abs(usual - 100 / 3).max() >= 1.5):
-        chances = np.insert(chances, 1, usual, axis=0)
-        names.insert(1, f"Usual, {names[0].split()[0]}")
+    """The chance of each third of climatology, in each season and at each lead."""
+    title, names, odds, reasons = _titled("Chances", issued, row), [], [], []
+    for outlook in issued.seasons_and_months:
+        names.append(outlook.short_name)
+        odds.append(outlook.odds[row])
+        if np.isnan(outlook.odds[row]).any():
+            reasons.append(_no_thirds(outlook, row))
+        elif outlook.target.observed_months:  # Its start has moved the usual odds from a third.
+            names.append(f"Usual, {outlook.short_name.split()[0]}")
+            odds.append(outlook.usual_odds[row])
+    chances, compared = 100 * np.array(odds), len(names) > len(issued.seasons_and_months)
     blank = np.flatnonzero(np.isnan(chances[:, 0])).tolist()
     left, size = chances.cumsum(axis=1) - chances, 9 if len(names) <= 8 else 7
     marks: list[Mark] = []
@@ -121,11 +121,11 @@ def exceedance(outlook: Outlook, row: int) -> Sketch:
             Line(forecast, chance, BLUE, "Forecast", 2),
         ],
         issued.byline(row),
-        empty="Not forecast" * bool(np.isnan(forecast).all()),
+        empty="" if outlook.is_forecast[row] else "No outlook",
     )
 
 
-def drought(issued: Issued, row: int, scale: int = 3) -> Sketch:
+def drought(issued: Issued, row: int, scale: int) -> Sketch:
     """The SPI now, and its median and 80% range at each lead."""
     title = _titled("Drought", issued, row)
     index, low, high, note = (
@@ -139,7 +139,7 @@ def drought(issued: Issued, row: int, scale: int = 3) -> Sketch:
     return Sketch(
         title,
         Axis(ends, ticks=_month_ticks(shown, 7)),
-        Axis((-_SPI_REACH, _SPI_REACH), f"SPI over {scale} months"),
+        Axis((-_SPI_REACH, _SPI_REACH), style.spi_label(scale)),
         [
             Band(ends, [-_SPI_REACH] * 2, [DROUGHT] * 2, DRY, "Drought", 0.15),
             Band(ends, [VERY_WET] * 2, [_SPI_REACH] * 2, WET, "Very wet", 0.15),
@@ -157,9 +157,10 @@ def hindcasts(outlook: Outlook, row: int) -> Sketch:
     A month has its last six years. A season has every scored year, and then the one to come.
     """
     issued = outlook.issued
-    title = _titled("Past forecasts", issued, row)
+    what = f"Past {outlook.short_name.split()[0]}" if outlook.is_yearly else "Past forecasts"
+    title = _titled(what, issued, row)
     over = outlook.past_months + outlook.target.length - 1 <= issued.origin
-    shown = outlook.tested | ~over if outlook.is_season else over
+    shown = outlook.tested | ~over if outlook.is_yearly else over
     kept = np.flatnonzero(shown)[-_PAST_MONTHS:]
     mean, observed, quantiles = (
         outlook.past(n, row)[kept] for n in ("mean", "observed", "quantiles")
@@ -171,7 +172,7 @@ def hindcasts(outlook: Outlook, row: int) -> Sketch:
         Band(years, low, high, BLUE, "80% range", 0.2),
         Line(years, mean, BLUE, "Expected", 1),
     ]
-    if outlook.is_season:
+    if outlook.is_yearly:
         years = np.floor(years)
         lower, upper = (np.repeat(outlook.past(name, row)[kept], 2) for name in ("lower", "upper"))
         marks = [
@@ -179,6 +180,6 @@ def hindcasts(outlook: Outlook, row: int) -> Sketch:
             whiskers(years, low, high, BLUE),
             Line(years, mean, BLUE, "Expected, 80% range", 0, "s", 3.5),
         ]
-    marks.append(Line(years, observed, INK, "Observed", 0, "o", 3.5 if outlook.is_season else 2))
+    marks.append(Line(years, observed, INK, "Observed", 0, "o", 3.5 if outlook.is_yearly else 2))
     y = _value_axis(issued, low, high, mean, observed)
     return Sketch(title, _year_axis(years), y, marks, issued.byline(row))

@@ -124,6 +124,14 @@ def tercile_words(variable: Variable) -> tuple[str, str, str]:
     return low, "Near normal", high
 
 
+def chance_of_nothing(variable: Variable) -> str:
+    return "Chance of no rain" if variable.is_rain else "Chance of zero"
+
+
+def spi_label(scale: int) -> str:
+    return "SPI over 1 month" if scale == 1 else f"SPI over {scale} months"
+
+
 def tercile_colours(variable: Variable) -> tuple[str, str, str]:
     return (COLD, NEAR, WARM) if is_temperature(variable) else (DRY, NEAR, WET)
 

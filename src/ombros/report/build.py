@@ -15,7 +15,6 @@ import jinja2
 import pandas as pd
 from markupsafe import Markup
 
-from ombros import months
 from ombros.formatting import number
 from ombros.plots.style import is_temperature
 from ombros.plots.svg import Stack, svg
@@ -55,7 +54,7 @@ def templates() -> jinja2.Environment:
 def headlines(run: Results, author: Author = outlook) -> list[str]:
     """The run's findings in a few sentences."""
     opening = author.opening(run)
-    cautions = (f"Caution: {caution}" for caution in opening.cautions)
+    cautions = (f"{opening.caution} {caution}" for caution in opening.cautions)
     parts = (*opening.cards, opening.verdict, *cautions, *opening.remarks)
     return [str(part) for part in parts if part]
 
@@ -106,22 +105,12 @@ def _what_was_read(run: Results) -> Section:
     return Section("What was read", text, tables=tables)
 
 
-def _period(run: Results) -> str:
-    """Records of seasons are padded out to the origin, so theirs is that of the totals."""
-    if not _of_seasons(run) or "stations" not in run.table_names:
-        return run.dataset.attrs["period"]
-    known = run.table("stations").query("months > 0")
-    return f"{known['first'].min()[:4]} to {known['last'].max()[:4]}"
-
-
 def _subtitle(run: Results) -> str:
     regions = int((~run.gauges).sum())
-    parts = [words.places(run, int(run.gauges.sum()))] * bool(run.gauges.any())
-    parts += [words.counted(regions, "region")] * bool(regions)
-    parts.append(f"records from {_period(run)}")
-    if run.kind in ("forecast", "compare"):
-        parts += [f"issued from {months.spoken(run.origin)}", f"normals of {run.reference}"]
-    return " · ".join(parts)
+    parts = [words.places(run, int(run.gauges.sum()))] if run.gauges.any() else []
+    if regions:
+        parts.append(words.counted(regions, "region"))
+    return " · ".join([*parts, f"records from {run.dataset.attrs['period']}"])
 
 
 def _drawn(sections: list[Section], map: Callable[..., Any]) -> dict[str, dict[str, bytes]]:
@@ -170,13 +159,13 @@ def write(
 
     Pass a parallel ``map`` to share out the drawing of Matplotlib's figures.
     """
-    page = author.page(run)
+    page, opening = author.page(run), author.opening(run)
     after = [*page.after, _what_was_read(run)]
     stations = [
         replace(section, anchor=section.anchor or f"station-{file_stem(row, section.title)}")
         for row, section in enumerate(page.stations, 1)
     ]
-    sections = [*page.before, *after]
+    sections = [part for section in (*page.before, *after) for part in (section, *section.parts)]
     files = _drawn(sections + stations, map)
     (folder / "figures").mkdir()
     unsaved = stations if len(stations) > _MOST_STATIONS_WITH_FILES else []
@@ -188,12 +177,9 @@ def write(
     sources, template = listed(run.dataset, "sources"), templates().get_template("report.html")
     html = template.generate(
         title=author.title(run),
-        subtitle=_subtitle(run),
+        subtitle=opening.subtitle or _subtitle(run),
         is_temperature=is_temperature(run.variable),
-        stale=wording.staleness(run.origin, seasonal=_of_seasons(run))
-        if run.kind == "forecast"
-        else "",
-        opening=author.opening(run),
+        opening=opening,
         before=page.before,
         stations=stations,
         after=after,

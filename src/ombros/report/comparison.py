@@ -7,22 +7,21 @@ import pandas as pd
 
 from ombros.formatting import number, skill
 from ombros.plots import evidence_sketches as sketches
-from ombros.report import sentences, words
+from ombros.report import verdicts, words
 from ombros.report.figures import Drawing
 from ombros.report.outlook_tables import between, frame_of, skill_row
 from ombros.report.page import Section, Table, Verdict
-from ombros.report.trust import Judge
-from ombros.results.issued import Issued
+from ombros.results.issued import Issued, explained
 
 _YARDSTICKS = ("climatology", "climatology-smooth")
 
 
-def verdict(judge: Judge) -> Verdict:
+def verdict(issued: Issued) -> Verdict:
     """The leader, whether the others are really behind it, and which methods beat climatology."""
-    issued, outlook = judge.issued, judge.issued.headline
-    standing = judge.network(outlook)
-    if standing.verdict == "too short" or np.isnan(standing.scores["crpss"]):
-        return sentences.verdict(judge)
+    outlook, scores = issued.headline, issued.headline.network
+    leaders_own = verdicts.verdict(outlook)
+    if scores["verdict"] == "too short" or np.isnan(scores["crpss"]):
+        return leaders_own
     table = outlook.pooled("network").query("season == 'all'").sort_values("crpss", ascending=False)
     better = list(table["method"][table["verdict"] == "better"])
     parts = [
@@ -35,10 +34,10 @@ def verdict(judge: Judge) -> Verdict:
         parts.insert(0, f"But “{top}” itself scores higher, {skill(table['crpss'].iloc[0])}.")
     parts.append(f"The outlook shown is that of “{issued.method}”.")
     headline = (
-        f"{sentences.horizon(outlook)}, “{issued.method}” leads the methods compared, with a skill "
-        f"of {skill(standing.scores['crpss'])} over climatology."
+        f"{verdicts.horizon(outlook)}, “{issued.method}” leads the methods compared, with a skill "
+        f"of {skill(scores['crpss'])} over climatology."
     )
-    return Verdict(standing.tone, headline, " ".join(parts))
+    return Verdict(leaders_own.tone, headline, " ".join(parts))
 
 
 def _is_it_real(issued: Issued) -> Iterator[str]:
@@ -60,18 +59,22 @@ def _is_it_real(issued: Issued) -> Iterator[str]:
 def ranked(issued: Issued) -> pd.DataFrame:
     """Every method's scores over the network, for the season and at each lead."""
     rows = []
-    for outlook in (*issued.seasons, *issued.months):
+    for outlook in issued.seasons_and_months:
         table = outlook.pooled("network").query("season == 'all'")
         lead = outlook.short_name.split()[0] if outlook.is_season else str(outlook.target.lead)
         for scores in table.sort_values("crpss", ascending=False, kind="stable").to_dict("records"):
-            verdict = "baseline" if scores["method"] in _YARDSTICKS else scores["verdict"]
+            verdict = (
+                "baseline"
+                if scores["method"] in _YARDSTICKS
+                else explained(scores["verdict"], scores)
+            )
             rows.append({"Lead": lead, "Method": scores["method"]} | skill_row(scores, verdict))
     return frame_of(rows)
 
 
 def section(issued: Issued) -> Section:
     caption = (
-        "A method is “better” when both of its 90% intervals are right of the line. "
+        "A method is “better” when all of its 90% intervals are right of the line. "
         "A score off the scale is given beside the name."
     )
     charts = [Drawing("ranking", sketches.ranking(issued.headline), caption)]

@@ -1,137 +1,73 @@
-"""Who is in drought now, and who is likely to be."""
+"""The report's section on drought, and each station's table of it."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import compress
 
 import numpy as np
 
 from ombros import months
 from ombros.climate.drought_index import DROUGHT, VERY_WET
 from ombros.formatting import number, percent
-from ombros.plots.layers import OUT_OF_REACH, spi
+from ombros.plots.layers import spi
 from ombros.plots.style import month_tick
-from ombros.report import words
+from ombros.report import catalogue, words
+from ombros.report.catalogue import Wording
 from ombros.report.outlook_tables import NO_VALUE, Row, frame_of
-from ombros.report.page import Section, Table
-from ombros.report.trust import Judge
-from ombros.results.issued import Issued, spoken_span
-from ombros.results.layout import SPI_NOTES, STATES
-from ombros.scores.bootstrap import VERDICTS
+from ombros.report.page import TRUST, Section, Table
+from ombros.results.drought import OUT_OF_REACH, Drought, droughts
+from ombros.results.issued import Issued
+from ombros.results.layout import ARRAYS, SPI_NOTES
+from ombros.results.places import Places
 
-SCALE = 3  # Months: the window that follows soil moisture and crops.
-LIKELY = 0.5
-MOST_LEADS = 3
 _CLASSES = ((-2, "extreme drought"), (-1.5, "severe drought"), (DROUGHT, "moderate drought"))
 _EXPLANATION = (
-    "The standardised precipitation index (SPI) ranks the rain of the last 3, 6 or 12 months among "
-    "the same months of other years. Zero is the median. Drought is −1 or less, which comes about "
-    "one year in six; −1.5 is severe and −2 extreme. Three months speak for soil and crops, and "
-    "twelve for rivers and reservoirs. Part of a coming window has already fallen, so a chance can "
-    "be high without any skill: “climatology's” is what that part alone implies."
+    "The standardised precipitation index (SPI) ranks the rain of the last 1, 3, 6 or 12 months "
+    "among the same months of other years. Zero is the median. Drought is −1 or less, which "
+    "comes about one year in six; −1.5 is severe and −2 extreme. Three months speak for soil and "
+    "crops, and twelve for rivers and reservoirs. Part of a coming window has already fallen, so a "
+    "chance can be high without any skill: “climatology's” is what that part alone implies."
 )
 
 
-def _now(issued: Issued, scale: int = SCALE) -> np.ndarray:
-    """The observed SPI as the tables round it, so that −1.00 there is a drought here."""
-    return spi(issued, "spi", scale)[:, 0].astype(float).round(2)
-
-
-def _can_tell(issued: Issued, scale: int = SCALE) -> np.ndarray:
-    return np.isfinite(_now(issued, scale)) & (spi(issued, "spi_note", scale)[:, 0] != OUT_OF_REACH)
-
-
-def index_now(issued: Issued) -> np.ndarray:
-    """(station,) the observed SPI as it is printed, or NaN where it cannot tell a drought."""
-    return np.where(_can_tell(issued), _now(issued), np.nan)
-
-
-def _likely(issued: Issued, scale: int = SCALE) -> np.ndarray:
-    return spi(issued, "p_drought", scale).astype(float).round(2) >= LIKELY
-
-
-def sentence(judge: Judge) -> str:
-    """The network's drought, now and over the next months. Empty if there is no SPI."""
-    return " ".join([*_present(judge), *_coming(judge)]) if judge.issued.scales else ""
-
-
-def _named(judge: Judge, rows: np.ndarray, order: np.ndarray) -> str:
-    """The first of some places, in brackets. A grid's cells have no names worth reading."""
-    named = [judge.issued.names[row] for row in sorted(np.flatnonzero(rows), key=order.__getitem__)]
-    return f" ({words.few(named)})" * (bool(named) and words.place(judge.run) != "grid cell")
-
-
-def _present(judge: Judge) -> Iterator[str]:
-    issued, told = judge.issued, _can_tell(judge.issued) & judge.members
-    if not told.any():
-        return
-    dry, period = (
-        told & (_now(issued) <= DROUGHT),
-        f"three months to {months.spoken(issued.origin)}",
-    )
-    if told.sum() == 1:
-        name = issued.names[told.argmax()]
-        where = f" at {name}, the only {words.place(judge.run)} with a drought index"
-        were = "were" if dry.any() else "were not"
-        yield f"The {period} {were} a drought{where * bool(judge.members.sum() > 1)}."
-        return
-    among = words.places(judge.run, int(told.sum()))
-    among += " with a drought index" * bool(told.sum() < judge.members.sum())
-    count = f"{dry.sum():,}" if dry.any() else "none"
-    named = _named(judge, dry, _now(issued))
-    yield f"The {period} were a drought at {count} of the {among}{named}."
-
-
-def _coming(judge: Judge) -> Iterator[str]:
-    issued, last = judge.issued, min(len(judge.issued.months), MOST_LEADS)
-    chances = np.where(judge.members[:, None], spi(issued, "p_drought", SCALE), np.nan)
-    leads = [lead for lead in range(1, last + 1) if np.isfinite(chances[:, lead]).any()]
-    if not leads:
-        return
-    likely, is_lone = _likely(issued) & judge.members[:, None], judge.members.sum() == 1
-    month = {n: months.NAMES[(issued.origin + n) % 12] for n in leads if likely[:, n].any()}
-    if not month:
-        period = spoken_span(issued.origin + leads[0], issued.origin + leads[-1])
-        highest = percent(np.nanmax(chances[:, leads]))
-        where = f" at any {words.place(judge.run)}" * (not is_lone)
-        yield f"Drought is not likely in {period}: the highest chance{where} is {highest}."
-    elif is_lone:
-        when = [f"{name} ({percent(np.nanmax(chances[:, n]))})" for n, name in month.items()]
-        yield f"Drought is likely in {words.joined(when)}."
-    else:
-        worst = max(month, key=lambda lead: likely[:, lead].sum())
-        when = [
-            f"at {words.places(judge.run, int(likely[:, lead].sum()))} in {name}"
-            + _named(judge, likely[:, lead], -chances[:, lead]) * (lead == worst)
-            for lead, name in month.items()
-        ]
-        yield f"Drought is likely {words.joined(when)}."
-
-
-def section(judge: Judge, addresses: Sequence[str]) -> Section | None:
-    """The sentence, what SPI means, and one table for the whole network."""
-    issued = judge.issued
-    if not issued.scales:
+def section(wording: Wording, addresses: Sequence[str]) -> Section | None:
+    """The sentences, what SPI means, and a table of the whole network for each scale spoken of."""
+    issued, subject = wording.issued, Places.subject(wording.issued.run)
+    if not (spoken_of := droughts(issued, subject)):
         return None
-    is_open = issued.array("state")[:, 0] > STATES.index("closed")
-    notes = spi(issued, "spi_note", SCALE)[:, 0]
-    untold = Counter(_note(code) for code in notes[is_open & judge.members & ~_can_tell(issued)])
-    text = [sentence(judge)]
-    if causes := [
-        f"at {words.places(judge.run, count)} " * (len(issued.names) > 1)
-        + f"({note or 'there is no SPI'})"
+    text = [*catalogue.drought(wording), *_untold(wording, spoken_of[0])]
+    if np.isnan(spi(issued, "spi", spoken_of[0].scale)).all():
+        return Section("Drought", text)
+    gauges = Places.gauges(issued.run)
+    is_listed = not len(gauges) or any(addresses[row] for row in gauges.rows)
+    tables = [] if is_listed else [_counts(wording, gauges)]
+    if any(addresses):
+        tables += [_driest_first(drought, addresses) for drought in spoken_of]
+    return Section("Drought", [*text, _EXPLANATION], tables=tables, chooser="Drought over")
+
+
+def _untold(wording: Wording, drought: Drought) -> Iterator[str]:
+    """Why some places have no index now."""
+    notes = spi(wording.issued, "spi_note", drought.scale)[:, 0]
+    untold = Counter(map(_note, notes[np.setdiff1d(drought.places.rows, drought.with_index)]))
+    causes = [
+        f"at {wording.count(count, drought.places)} ({note or 'there is no outlook'})"
         for note, count in untold.most_common()
-    ]:
-        text.append(f"Drought cannot be told now {words.joined(causes)}.")
-    if np.isnan(spi(issued, "spi", SCALE)).all():
-        return Section("Drought", list(filter(None, text)))
-    tables = [] if any(compress(addresses, judge.members)) else [_counts(judge)]
-    if rows := [row for row in np.argsort(_now(issued)) if is_open[row] and addresses[row]]:
-        frame = frame_of([_station_row(issued, row) for row in rows])
-        frame = frame.rename(columns={"Station": words.heading(judge.run, rows)})
-        caption = "SPI now, the driest first, and the chance of a three-month drought"
-        tables.append(Table(caption, frame, "drought.csv", links=[addresses[r] for r in rows]))
-    return Section("Drought", [" ".join(filter(None, text)), _EXPLANATION], tables=tables)
+    ]
+    if causes:
+        yield f"There is no SPI-{drought.scale} now {words.joined(causes)}."
+
+
+def _driest_first(drought: Drought, addresses: Sequence[str]) -> Table:
+    issued, window = drought.issued, words.counted(drought.scale, "month")
+    rows = [row for row in np.argsort(drought.index, kind="stable").tolist() if addresses[row]]
+    heading = words.heading(issued.run, rows)
+    return Table(
+        f"SPI now, the driest first, and the chance of a drought over {window}",
+        frame_of([{heading: issued.names[row]} | _station_row(drought, row) for row in rows]),
+        "drought.csv",
+        links=[addresses[row] for row in rows],
+        choice=window,
+    )
 
 
 def _note(code: float) -> str:
@@ -143,20 +79,31 @@ def _state(index: float) -> str:
     return next((name for limit, name in _CLASSES if index <= limit), wet)
 
 
-def _station_row(issued: Issued, row: int) -> Row:
-    def value(name: str, scale: int = SCALE) -> np.ndarray:
+def _flag(name: str, code: float) -> str:
+    return "" if np.isnan(code) else ARRAYS[name].flags[int(code)]
+
+
+def _station_row(drought: Drought, row: int) -> Row:
+    issued, now, lead = drought.issued, drought.index[row], drought.lead
+
+    def value(name: str, scale: int = drought.scale) -> np.ndarray:
         return spi(issued, name, scale)[row]
 
-    now, last = round(float(value("spi")[0]), 2), min(len(issued.months), MOST_LEADS)
-    notes = value("spi_note")[: last + 1]
-    told = np.isfinite(now) and notes[0] != OUT_OF_REACH
-    cells = {"Station": issued.names[row], "SPI-3": number(now), "Now": _state(now) if told else ""}
-    for lead in range(1, last + 1):
-        cells[month_tick(issued.origin + lead)] = percent(value("p_drought")[lead]) or NO_VALUE
-    usual = f"Climatology's, {months.NAMES[(issued.origin + last) % 12][:3]}"
-    cells[usual] = percent(value("p_drought_climatology")[last])
-    cells |= {f"SPI-{scale}": number(value("spi", scale)[0]) for scale in (6, 12)}
-    return cells | {"Note": _notes(issued, notes)}
+    cells = {
+        f"SPI-{drought.scale}": number(value("spi")[0]),
+        "Now": _state(now) if np.isfinite(now) else "",
+    }
+    for step in drought.leads:
+        cells[month_tick(issued.origin + step)] = percent(drought.chances[row, step]) or NO_VALUE
+    month, has_chance = (
+        months.NAMES[(issued.origin + lead) % 12][:3],
+        np.isfinite(drought.chances[row, lead]),
+    )
+    cells[f"Climatology's, {month}"] = percent(value("p_drought_climatology")[lead])
+    cells[f"Advice, {month}"] = _flag("spi_advice", value("spi_advice")[lead]) if has_chance else ""
+    for scale in (scale for scale in issued.scales if scale not in (1, drought.scale)):
+        cells[f"SPI-{scale}"] = number(value("spi", scale)[0])
+    return cells | {"Note": _notes(issued, value("spi_note")[: drought.leads.stop])}
 
 
 def _notes(issued: Issued, codes: np.ndarray) -> str:
@@ -171,40 +118,42 @@ def _notes(issued: Issued, codes: np.ndarray) -> str:
     )
 
 
-def _counts(judge: Judge) -> Table:
+def _counts(wording: Wording, places: Places) -> Table:
     """For a network too large to list: how many places are in drought, and are likely to be."""
-    issued, rows = judge.issued, []
+    issued, rows = wording.issued, []
     for scale in issued.scales:
-        told = _can_tell(issued, scale) & judge.members
-        likely = _likely(issued, scale)[judge.members].sum(axis=0)
-        cells = {"SPI months": str(scale), "With an SPI": number(told.sum(), 0)}
-        cells["In drought now"] = number((told & (_now(issued, scale) <= DROUGHT)).sum(), 0)
-        for lead in range(1, min(len(issued.months), MOST_LEADS) + 1):
-            cells[f"Likely in {month_tick(issued.origin + lead)}"] = number(likely[lead], 0)
+        drought = Drought(issued, places, scale)
+        cells = {"SPI months": str(scale), "With an SPI": number(len(drought.with_index), 0)}
+        cells["In drought now"] = number(len(drought.in_drought), 0)
+        for lead in drought.leads:
+            likely = number(len(drought.likely(lead)), 0)
+            cells[f"Likely in {month_tick(issued.origin + lead)}"] = likely
         rows.append(cells)
-    return Table(f"How many {words.place(judge.run)}s", frame_of(rows), "drought.csv")
+    return Table(f"How many of {wording.count(len(places), places)}", frame_of(rows), "drought.csv")
 
 
 def station_table(issued: Issued, row: int) -> Table | None:
     """Every window and lead of one station."""
     if not issued.scales or np.isnan(issued.array("spi")[row]).all():
         return None
-    names = ("spi", "p_drought", "p_drought_climatology", "p_very_wet", "spi_verdict", "spi_note")
+    names = ("spi", "p_drought", "p_drought_climatology", "p_very_wet")
+    names += ("spi_advice", "spi_verdict", "spi_note")
     rows = []
     for position, scale in enumerate(issued.scales):
         values = np.array([issued.array(name)[row, position] for name in names]).T.tolist()
-        for lead, (index, dry, usual, wet, verdict, note) in enumerate(values):
-            reachable = note != OUT_OF_REACH
-            judged = "" if np.isnan(verdict) or not reachable else VERDICTS[int(verdict)]
+        for lead, (index, dry, usual, wet, advice, verdict, note) in enumerate(values):
+            is_reachable = note != OUT_OF_REACH
+            is_judged = lead > 0 and is_reachable and np.isfinite(dry)
             rows.append(
                 {
                     "SPI months": str(scale),
-                    "Ending": month_tick(issued.origin + lead) + ", observed" * (lead == 0),
+                    "Ending": month_tick(issued.origin + lead) + ("" if lead else ", observed"),
                     "SPI": number(index),
-                    "Drought": percent(dry) if reachable else NO_VALUE,
-                    "Climatology's": percent(usual) if reachable else NO_VALUE,
+                    "Drought": percent(dry) if is_reachable else NO_VALUE,
+                    "Climatology's": percent(usual) if is_reachable else NO_VALUE,
                     "Very wet": percent(wet),
-                    "Against climatology": judged if lead else "",
+                    TRUST: _flag("spi_advice", advice) if is_judged else "",
+                    "Verdict": _flag("spi_verdict", verdict) if is_judged else "",
                     "Note": _note(note),
                 }
             )

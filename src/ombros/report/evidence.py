@@ -2,50 +2,63 @@
 
 from collections.abc import Iterator, Sequence
 
-from ombros import months, plots
+from ombros import months
 from ombros.plots import evidence_sketches as sketches
-from ombros.report import sentences, words
-from ombros.report.figures import Chart, Drawing
+from ombros.plots.evidence import hindcast_taylor
+from ombros.report import verdicts, words
+from ombros.report.figures import Chart, Drawing, file_name
 from ombros.report.outlook_tables import frame_of, skill_row, skill_table
 from ombros.report.page import Section, Table
-from ombros.report.trust import Judge
-from ombros.results.issued import Issued, Outlook
+from ombros.results.issued import Issued, Outlook, explained
 
 _MOST_SAMPLED = 40
-_EXPLANATION = (
-    "Each month from {first} was forecast from what was known at the time, and set against "
-    "climatology: the same calendar month in earlier years. Skill (CRPSS) is the share of "
-    "climatology's error that was removed; MSSS and RPSS are the same for the expected value and "
-    "the odds.{good} The verdict is “better” only if the 90% interval is above zero against both "
-    "plain and smoothed climatology."
+_ADVICE = (
+    "The advice weighs a place's own past forecasts together with its neighbours', so it can say "
+    "“use the odds” where one record alone proves nothing."
 )
 
 
-def skill(judge: Judge, rows: Sequence[int]) -> Section:
+def _explanation(outlook: Outlook) -> str:
+    issued = outlook.issued
+    good = " A few percent is a good result for rain." if issued.variable.is_rain else ""
+    harder = ", and against the smoothed climatology of all earlier years"
+    return (
+        f"Each month from {months.spoken(outlook.test_from)} was forecast from what was known at "
+        f"the time, and set against climatology: {verdicts.baseline(outlook)}. Skill (CRPSS) is "
+        "the share of climatology's error that was removed; MSSS and RPSS are the same for the "
+        f"expected value and the odds.{good} The verdict is “better” only if the 90% interval is "
+        "above zero against both plain and smoothed climatology"
+        f"{harder if issued.run.settings.reference else ''}."
+    )
+
+
+def skill(issued: Issued, rows: Sequence[int]) -> Section:
     """Skill over the network at every lead, and at the stations in ``rows``."""
-    issued = judge.issued
-    good = " A few percent is a good result for rain." * issued.variable.is_rain
-    first = months.parse(issued.run.dataset.attrs["test_from"])
-    text = [
-        _EXPLANATION.format(first=months.spoken(first), good=good),
-        sentences.ingredients(issued.months[0]),
-    ]
+    first, several = issued.months[0], len(issued.names) > 1
+    text = [_explanation(first), _ADVICE if several else "", verdicts.ingredients(first)]
     network = [
-        {"Lead": str(outlook.target.lead)} | skill_row(outlook.network, outlook.network["verdict"])
+        {"Lead": str(outlook.target.lead)}
+        | skill_row(outlook.network, explained(outlook.network["verdict"], outlook.network))
         for outlook in issued.months
     ]
-    several = len(issued.names) > 1
-    caption = f"Skill of “{issued.method}”" + " over the network" * several
+    caption = f"Skill of “{issued.method}”" + (" over the network" if several else "")
     tables = [Table(caption, frame_of(network), "network.csv")]
-    if several and len(each := skill_table([*issued.seasons, *issued.months], rows)):
+    if several and len(each := skill_table(issued.seasons_and_months, rows)):
         tables.append(Table("Skill at each station", each, "scores.csv", folded=True))
     caption = (
-        "The verdict is “better” when both bars, which are 90% intervals, are above zero, unless a "
-        "step in the record could explain that."
+        "The verdict is “better” when all its bars, which are 90% intervals, are above zero, "
+        "unless a step in the record could explain that."
     )
     charts = [Drawing("skill-by-lead", sketches.skill_by_lead(issued), caption)]
     charts += [chart for outlook in issued.months for chart in _at_a_lead(outlook)]
-    return Section("Evidence", list(filter(None, text)), charts, tables, chooser="Months ahead")
+    return Section(
+        "Evidence",
+        list(filter(None, text)),
+        charts,
+        tables,
+        chooser="Months ahead",
+        verdict=verdicts.verdict(first),
+    )
 
 
 def _at_a_lead(outlook: Outlook) -> Iterator[Drawing]:
@@ -63,27 +76,31 @@ def _at_a_lead(outlook: Outlook) -> Iterator[Drawing]:
 
 def hindcasts(issued: Issued) -> Section:
     """Past forecasts against what happened, at an even sample of a large network's stations."""
-    run, outlook = issued.run, issued.headline
+    run = issued.run
     rows, stations = sketches.sample(issued, _MOST_SAMPLED), int(run.gauges.sum())
-    text = [f"Drawn from {len(rows)} of the {words.places(run, stations)}."] * (
-        len(rows) < stations
-    )
-    if outlook.target.observed_months:
+    text, charts = [], list[Chart | Drawing]()
+    if len(rows) < stations:
+        text.append(f"Drawn from {len(rows)} of the {words.places(run, stations)}.")
+    shown = issued.seasons or [issued.headline]
+    if any(outlook.target.observed_months for outlook in shown):
         text.append(
-            "Both figures are of the whole season, whose first months were known. They flatter the "
-            "forecast, which the scores above do not."
+            "The figures of a season that has begun are of all its months, of which the first were "
+            "known. They flatter the forecast, which the scores above do not."
         )
-    charts: list[Chart | Drawing] = [
-        Drawing(
-            "hindcast",
-            sketches.scatter(outlook, rows),
-            "The upright spread around the line is what could not be foreseen.",
-        ),
-        Chart(
-            "taylor",
-            plots.hindcast_taylor,
-            "Nearer the star is better. Climatology shows what the normals alone give.",
-            {"most_stations": _MOST_SAMPLED},
-        ),
-    ]
-    return Section("Past forecasts", text, charts, source=run)
+    for outlook in shown:
+        charts += [
+            Drawing(
+                file_name("hindcast", outlook),
+                sketches.scatter(outlook, rows),
+                "The upright spread around the line is what could not be foreseen.",
+                outlook.name,
+            ),
+            Chart(
+                file_name("taylor", outlook),
+                hindcast_taylor,
+                "Nearer the star is better. Climatology shows what the normals alone give.",
+                {"target": outlook.target, "most_stations": _MOST_SAMPLED},
+                choice=outlook.name,
+            ),
+        ]
+    return Section("Past forecasts", text, charts, source=run, chooser="Season")

@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 from ombros.plots.sketch import Sketch
 from ombros.plots.style import INK, SIZE
 from ombros.results import Results
+from ombros.results.issued import Outlook
 
 _STYLE = {
     "font.size": 9,
@@ -130,6 +131,11 @@ def _compact(svg: str) -> str:
         return re.sub(r' (?:d|x|y)="[^"]*"', shorten, re.sub(r'^<g id="[^"]*"', "<g", tag[0]))
 
     return re.sub(r"<[^>]*>", tidy, re.sub(r">\s+<", "><", svg[svg.index("<svg") :]))
+
+
+def file_name(stem: str, outlook: Outlook) -> str:
+    """That of a figure which is drawn for the headline, and for each further season."""
+    return stem if outlook is outlook.issued.headline else f"{stem}-{outlook.slug}"
 
 
 def file_stem(number: int, name: str) -> str:

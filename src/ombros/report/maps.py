@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,26 +10,43 @@ from ombros import months
 from ombros.formatting import number, percent, skill
 from ombros.plots import layers
 from ombros.plots.atlas import Atlas, Layer
-from ombros.plots.style import tercile_words
-from ombros.report import drought, words
+from ombros.plots.style import chance_of_nothing, tercile_words
+from ombros.report.catalogue import Wording
 from ombros.report.figures import Maps, MapView
-from ombros.results.issued import NO_LEAN, Issued, Outlook, lean
+from ombros.report.outlook_tables import advice_in_brief
+from ombros.report.page import TRUST
+from ombros.results.drought import droughts
+from ombros.results.issued import DRY, NO_LEAN, NO_THIRDS, USE_CLIMATOLOGY, Outlook
+from ombros.results.places import Places
 
-# Its file's name, quantity and period, what it shows, and the words for the station in a row.
-_View = tuple[str, str, str, Layer, Callable[[int], str]]
+
+class _View(NamedTuple):
+    """``name`` is its file's, and ``entry`` gives the words beside a row in the list of places."""
+
+    name: str
+    quantity: str
+    period: str
+    layer: Layer
+    entry: Callable[[int], str]
 
 
-def maps(issued: Issued, addresses: Sequence[str], *, regions: bool = False) -> Maps | None:
+def maps(wording: Wording, addresses: Sequence[str], *, regions: bool = False) -> Maps | None:
     """The map of the gauges or cells, or of the regions. None if none of them has a place."""
+    issued = wording.issued
     atlas = Atlas(issued.run, regions=regions, addresses=addresses)
     if not len(atlas.rows):
         return None
-    wanted = [view for view in _views(issued) if np.isfinite(view[3].values[atlas.rows]).any()]
+    every = [view for one in issued.outlooks for view in _of_outlook(wording, one, atlas.rows)]
+    every += _of_drought(wording)
+    wanted = [view for view in every if np.isfinite(view.layer.values[atlas.rows]).any()]
     listed = [] if atlas.is_grid or not any(addresses) else atlas.rows.tolist()
-    sketches, prefix = atlas.sketches([view[3] for view in wanted]), "regions-" * regions
+    sketches, prefix = (
+        atlas.sketches([view.layer for view in wanted]),
+        "regions-" if regions else "",
+    )
     views = [
-        MapView(prefix + name, quantity, period, sketch, [said(row) for row in listed])
-        for (name, quantity, period, _, said), sketch in zip(wanted, sketches, strict=True)
+        MapView(prefix + view.name, view.quantity, view.period, sketch, [*map(view.entry, listed)])
+        for view, sketch in zip(wanted, sketches, strict=True)
     ]
     places = [(row + 1, issued.names[row], addresses[row]) for row in listed]
     return Maps(f"{prefix}map", views, places) if views else None
@@ -38,57 +56,54 @@ def _each(values: np.ndarray, shown: Callable[[float], str]) -> Callable[[int], 
     return lambda row: shown(float(values[row]))
 
 
-def _leaning(outlook: Outlook) -> Callable[[int], str]:
-    sides, names = lean(outlook.odds), tercile_words(outlook.issued.variable)
+def _leaning(wording: Wording, outlook: Outlook, row: int) -> str:
+    side = outlook.leans[row]
+    if not outlook.is_forecast[row]:
+        return "no outlook"
+    if outlook.why_no_thirds[row] == DRY and np.isfinite(outlook["p_zero"][row]):
+        return f"{wording.nothing} {wording.chance(outlook['p_zero'][row])}"
+    if side in (NO_LEAN, NO_THIRDS):
+        return "no lean" if side == NO_LEAN else "no thirds"
+    third = tercile_words(wording.issued.variable)[side].lower()
+    text = f"{third} {percent(outlook.odds[row, side])}"
+    return text if outlook.uses_odds[row] else f"{text}, but {USE_CLIMATOLOGY}"
 
-    def said(row: int) -> str:
-        if sides[row] == NO_LEAN:
-            return "" if np.isnan(outlook["p_below"][row]) else "no lean"
-        return f"{names[sides[row]].split()[0].lower()} {percent(outlook.odds[row, sides[row]])}"
 
-    return said
+def _of_outlook(wording: Wording, outlook: Outlook, rows: np.ndarray) -> Iterator[_View]:
+    """The first view is the one that the page opens with."""
 
+    def view(name: str, quantity: str, layer: Layer, entry: Callable[[int], str]) -> _View:
+        return _View(f"{name}-{outlook.slug}", quantity, outlook.name, layer, entry)
 
-def _views(issued: Issued) -> Iterator[_View]:
-    measured = partial(words.measured, variable=issued.variable)
-
-    def amount(value: float, signed: bool = False) -> str:
-        if signed and value == 0:
+    def signed(departure: float) -> str:
+        if departure == 0:
             return "no lean"
-        return "" if np.isnan(value) else "+" * (signed and value > 0) + measured(value)
+        return f"+{wording.measured(departure)}" if departure > 0 else wording.measured(departure)
 
-    for outlook in issued.outlooks:
-        slug, period, departure = outlook.slug, outlook.menu_name, layers.anomaly(outlook)
-        means, signed = _each(outlook["mean"], amount), partial(amount, signed=True)
-        yield (
-            f"terciles-{slug}",
-            "Likeliest third",
-            period,
-            layers.terciles(outlook),
-            _leaning(outlook),
+    leaning = partial(_leaning, wording, outlook)
+    yield view("terciles", "Likeliest third", layers.terciles(outlook), leaning)
+    if (outlook.why_no_thirds[rows] == DRY).any():
+        chances = _each(outlook["p_zero"], percent)
+        yield view(
+            "zero", chance_of_nothing(wording.issued.variable), layers.nothing(outlook), chances
         )
-        yield f"expected-{slug}", "Expected value", period, layers.expected(outlook), means
-        yield (
-            f"anomaly-{slug}",
-            "Departure from normal",
-            period,
-            departure,
-            _each(departure.values, signed),
-        )
-        yield (
-            f"skill-{slug}",
-            "Past skill",
-            period,
-            layers.skill(outlook),
-            _each(outlook["crpss"], skill),
-        )
-    for lead in range(len(issued.months) + 1 if issued.scales else 0):
-        layer, period = (
-            layers.drought(issued, drought.SCALE, lead),
-            months.spoken(issued.origin + lead),
-        )
-        if lead:
-            chances = _each(layer.values / 100, percent)
-            yield f"drought-lead{lead}", "Chance of drought", period, layer, chances
-        else:
-            yield "drought-lead0", "Drought index now", period, layer, _each(layer.values, number)
+    yield view("advice", TRUST, layers.advice(outlook), partial(advice_in_brief, wording, outlook))
+    means, departure = _each(outlook["mean"], wording.measured), layers.anomaly(outlook)
+    yield view("expected", "Expected value", layers.expected(outlook), means)
+    yield view("anomaly", "Departure from normal", departure, _each(departure.values, signed))
+    yield view("skill", "Past skill", layers.skill(outlook), _each(outlook["crpss"], skill))
+
+
+def _of_drought(wording: Wording) -> Iterator[_View]:
+    """Each scale that the sentences speak of, now and at every lead."""
+    issued = wording.issued
+    for position, drought in enumerate(droughts(issued, Places.subject(issued.run))):
+        stem, index = f"drought{drought.scale}" if position else "drought", f"SPI-{drought.scale}"
+        for lead in range(len(issued.months) + 1):
+            layer = layers.drought(issued, drought.scale, lead)
+            if lead:
+                quantity, entry = f"Chance of drought ({index})", _each(layer.values / 100, percent)
+            else:
+                quantity, entry = f"Drought index now ({index})", _each(layer.values, number)
+            period = months.spoken(issued.origin + lead)
+            yield _View(f"{stem}-lead{lead}", quantity, period, layer, entry)

@@ -5,131 +5,95 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from ombros.formatting import number, percent
+from ombros.formatting import number
 from ombros.maps.surface import FEWEST_PLACES, count_places
 from ombros.plots.style import tercile_words
 from ombros.records.geography import is_grid
-from ombros.report import (
-    cards,
-    changes,
-    comparison,
-    drought,
-    evidence,
-    season,
-    sentences,
-    stations,
-    words,
-)
-from ombros.report.cautions import cautions
+from ombros.report import changes, comparison, drought, evidence, season, stations, words
+from ombros.report.catalogue import Language, Wording
+from ombros.report.first_screen import opening, title
 from ombros.report.maps import maps
-from ombros.report.outlook_tables import NO_VALUE, frame_of, outlook_row
-from ombros.report.page import Opening, Page, Section, Table
-from ombros.report.trust import Judge
+from ombros.report.outlook_tables import frame_of, outlook_row
+from ombros.report.page import Page, Section, Table
 from ombros.results import Results
-from ombros.results.issued import ABOVE, BELOW, Issued, lean, spoken_span
-from ombros.scores.bootstrap import VERDICTS
+from ombros.results.issued import ABOVE, BELOW, Issued
+from ombros.results.places import Places
+from ombros.results.summary import Summary
 
-_MOST_CARDS = 3
+__all__ = ["opening", "page", "summary_table", "title"]
+
 _MOST_SUMMARY_ROWS = 5000
 _MOST_CELLS_LISTED = 20
-_WHY_NO_ODDS = (
-    "Where there are no odds, “Middle third” says why: in a dry season the thirds all but coincide."
+_HOW_TO_READ = (
+    "Choose a station to open it, or a heading to sort. The 80% range is the forecast's, and the "
+    "usual range is climatology's: plan on that one where the advice is to use climatology."
 )
 
 
-def title(run: Results) -> str:
-    if run.kind == "compare":
-        return "Methods compared with climatology" + f": {run.season}" * bool(run.season)
-    target = run.headline
-    last = target.last_lead if run.season else run.dataset.sizes["lead"]
-    period = spoken_span(run.origin + target.lead, run.origin + last)
-    return f"{words.capital(run.variable.title)} outlook: {period}"
-
-
-def opening(run: Results) -> Opening:
-    issued = Issued(run)
-    judge = Judge(issued)
-    others = [outlook for outlook in issued.months if outlook.target != run.headline]
-    shown = [issued.headline, *others][:_MOST_CARDS]
-    remarks = [
-        sentences.reference(judge),
-        sentences.model_starts(run),
-        drought.sentence(judge),
-        changes.sentence(run),
-        sentences.coverage(run),
-    ]
-    return Opening(
-        (comparison if run.kind == "compare" else sentences).verdict(judge),
-        [cards.of_network(judge, outlook) for outlook in shown],
-        list(filter(None, remarks)),
-        cautions(judge),
-    )
+def _in_english(run: Results) -> Wording:
+    return Wording(Issued(run), Language("en"))
 
 
 def summary_table(run: Results) -> pd.DataFrame:
-    """The season at each station, or else each month; the regions first.
+    """Each season at each station, or else each month; the regions first.
 
     A large grid's cells are not listed: it gives its regions, or else how many cells lean each way.
     """
-    issued = Issued(run)
+    wording = _in_english(run)
+    issued = wording.issued
     if run.kind == "compare":
         return comparison.ranked(issued)
-    judge = Judge(issued)
     rows = np.argsort(run.gauges, kind="stable").tolist()
     if is_grid(run.dataset) and run.gauges.sum() > _MOST_CELLS_LISTED:
         rows = np.flatnonzero(~run.gauges).tolist()
         if not rows:
-            return _leanings(judge).tables[0].frame
-    heading = words.heading(run, rows)
-    wanted = [
-        (row, outlook)
-        for row in rows
-        for outlook in issued.seasons or issued.months
-        if np.isfinite(outlook["mean"][row])
-    ]
-    return frame_of(
+            return _leanings(wording).tables[0].frame
+    heading, period = words.heading(run, rows), "Season" if issued.seasons else "Month"
+    wanted = [(row, one) for row in rows for one in issued.leading if one.is_forecast[row]]
+    frame = frame_of(
         [
-            {heading: issued.names[row], "Month": "" if outlook.is_season else outlook.short_name}
-            | outlook_row(judge, outlook, row, brief=True)
+            {heading: issued.names[row], period: outlook.short_name}
+            | outlook_row(wording, outlook, row, brief=True)
             for row, outlook in wanted[:_MOST_SUMMARY_ROWS]
         ]
     )
+    return frame.drop(columns=period, errors="ignore") if len(issued.seasons) == 1 else frame
 
 
 def page(run: Results) -> Page:
-    issued = Issued(run)
-    judge, links = Judge(issued), stations.addresses(issued)
-    listed = [row for row, link in enumerate(links) if link]
+    wording = _in_english(run)
+    issued, links = wording.issued, stations.addresses(wording.issued)
+    listed = np.flatnonzero(stations.is_listed(run)).tolist()
     gauges, regions = ([r for r in listed if run.gauges[r] == kind] for kind in (True, False))
     lat, lon = (run.dataset[name].values[run.gauges] for name in ("lat", "lon"))
     is_network = is_grid(run.dataset) or count_places(lat, lon) >= FEWEST_PLACES
-    the_map, dry = _map(issued, links, is_network), drought.section(judge, links)
-    by_region = _regions(judge, regions, links)
+    the_map, dry = _map(wording, links, is_network), drought.section(wording, links)
+    by_region = _regions(wording, regions, links)
     before = [
         comparison.section(issued) if run.kind == "compare" else None,
         by_region if len(regions) > 1 else None,
         the_map if is_network else None,
         by_region if len(regions) == 1 else None,
         changes.section(run),
-        _all_stations(judge, gauges, links) if len(gauges) > 1 else None,
-        _leanings(judge) if run.gauges.any() and not gauges else None,
+        _all_stations(wording, gauges, links) if len(gauges) > 1 else None,
+        _leanings(wording) if run.gauges.any() and not gauges else None,
         dry if len(links) > 1 else None,
     ]
     after = [
         dry if len(links) == 1 else None,
         None if is_network else the_map,
-        *(season.evidence(outlook) for outlook in issued.seasons),
+        season.evidence(wording),
         season.sources(issued),
-        evidence.skill(judge, listed) if issued.months else None,
+        evidence.skill(issued, listed) if issued.months else None,
         evidence.hindcasts(issued),
     ]
-    own = stations.sections(judge, links)
-    return Page(list(filter(None, before)), own, list(filter(None, after)))
+    each_station = stations.sections(wording, links)
+    return Page(list(filter(None, before)), each_station, list(filter(None, after)))
 
 
-def _map(issued: Issued, links: Sequence[str], is_network: bool) -> Section | None:
-    run = issued.run
-    if (drawn := maps(issued, links)) is None:
+def _map(wording: Wording, links: Sequence[str], is_network: bool) -> Section | None:
+    issued, run = wording.issued, wording.issued.run
+    if (drawn := maps(wording, links)) is None:
         return None
     text = []
     if not is_network:
@@ -138,9 +102,9 @@ def _map(issued: Issued, links: Sequence[str], is_network: bool) -> Section | No
         text.append(
             "Circles are gauges, and crosses have no value. Where a map has a surface, it is "
             "interpolated, and knows nothing of hills."
-            + " Choose a gauge to open its outlook."
-            * bool(drawn.places)
         )
+        if drawn.places:
+            text[0] += " Choose a gauge to open its outlook."
     unplaced = np.compress(np.isnan(run.dataset["lat"].values) & run.gauges, issued.names).tolist()
     if unplaced:
         text.append(f"Not on the map, for lack of a location: {words.few(unplaced)}.")
@@ -148,30 +112,28 @@ def _map(issued: Issued, links: Sequence[str], is_network: bool) -> Section | No
 
 
 def _tables(
-    judge: Judge, rows: Sequence[int], links: Sequence[str], heading: str
+    wording: Wording, rows: Sequence[int], links: Sequence[str], heading: str
 ) -> Iterator[Table]:
-    """For each target, a table of some stations."""
-    issued = judge.issued
+    """For each target, a table of some stations. Those without an outlook come last."""
+    issued = wording.issued
     for outlook in issued.outlooks:
-        if known := [row for row in rows if np.isfinite(outlook["mean"][row])]:
-            cells = [{heading: issued.names[r]} | outlook_row(judge, outlook, r) for r in known]
-            yield Table(
-                f"{outlook.menu_name}, by “{issued.method}”",
-                frame_of(cells),
-                "forecast.csv" if outlook in issued.months else "seasonal.csv",
-                links=[links[row] for row in known],
-                choice=outlook.menu_name,
-            )
+        ordered = sorted(rows, key=lambda row: not outlook.is_forecast[row])
+        cells = [{heading: issued.names[r]} | outlook_row(wording, outlook, r) for r in ordered]
+        yield Table(
+            f"{outlook.name}, by “{issued.method}”",
+            frame_of(cells),
+            "forecast.csv" if outlook in issued.months else "seasonal.csv",
+            links=[links[row] for row in ordered],
+            choice=outlook.name,
+        )
 
 
-def _all_stations(judge: Judge, rows: Sequence[int], links: Sequence[str]) -> Section:
-    tables = list(_tables(judge, rows, links, "Station"))
-    text = ["Choose a station to open it, or a heading to sort."]
-    text += [_WHY_NO_ODDS] * any(NO_VALUE in row for table in tables for row in table.rows)
-    return Section("All stations", [" ".join(text)], tables=tables, chooser="Period")
+def _all_stations(wording: Wording, rows: Sequence[int], links: Sequence[str]) -> Section:
+    tables = list(_tables(wording, rows, links, "Station"))
+    return Section("All stations", [_HOW_TO_READ], tables=tables, chooser="Period")
 
 
-def _regions(judge: Judge, rows: Sequence[int], links: Sequence[str]) -> Section | None:
+def _regions(wording: Wording, rows: Sequence[int], links: Sequence[str]) -> Section | None:
     if not rows:
         return None
     text = (
@@ -181,34 +143,37 @@ def _regions(judge: Judge, rows: Sequence[int], links: Sequence[str]) -> Section
     return Section(
         "Regions",
         [text],
-        tables=list(_tables(judge, rows, links, "Region")),
-        maps=maps(judge.issued, links, regions=True),
+        tables=list(_tables(wording, rows, links, "Region")),
+        maps=maps(wording, links, regions=True),
         chooser="Table for",
     )
 
 
-def _leanings(judge: Judge) -> Section:
-    """For a network too large to list: the share of places that lean each way."""
-    issued, rows = judge.issued, []
+def _leanings(wording: Wording) -> Section:
+    """For a network too large to list: how many places lean each way, and have each advice."""
+    issued, rows = wording.issued, []
     low, _, high = tercile_words(issued.variable)
+    places = Places.gauges(issued.run)
     for outlook in issued.outlooks:
-        known = np.isfinite(outlook["mean"]) & judge.members
-        sides, count = lean(outlook.odds[known]), max(int(known.sum()), 1)
-        trusted = outlook["verdict"][known] == VERDICTS.index("better")
+        summary = Summary(outlook, places)
+        leans = dict(summary.leans)
         rows.append(
             {
                 "Period": outlook.short_name,
-                "Places forecast": number(known.sum(), 0),
-                f"Leaning {low.lower()}": percent((sides == BELOW).sum() / count),
-                f"Leaning {high.lower()}": percent((sides == ABOVE).sum() / count),
-                "Without odds": percent(np.isnan(outlook["p_below"][known]).sum() / count),
-                "Better than climatology": percent(trusted.sum() / count),
+                "With an outlook": number(len(summary.forecast), 0),
+                "Expected": wording.against_normal(summary.expected),
+                f"Leaning {low.lower()}": number(leans.get(BELOW, 0), 0),
+                f"Leaning {high.lower()}": number(leans.get(ABOVE, 0), 0),
+                "No thirds": number(len(summary.without_thirds), 0),
+                "Use the odds": number(len(summary.using_odds), 0),
+                "Use climatology": number(len(summary.using_climatology), 0),
+                "Its usual range": wording.against_normal(*summary.usual_range),
             }
         )
     file = "seasonal.csv" if issued.seasons else "forecast.csv"
     text = (
-        "A place leans one way when that third is its likeliest, with 40% or more. It has no odds "
-        "in a dry season, when the thirds all but coincide. Up to one place in twenty is “better” "
-        f"by chance. Each place's numbers are in {file}."
+        f"The counts are of {wording.count(len(places), places)}, and the amounts are their "
+        "medians. A place leans one way when that third is its likeliest, with 40% or more. It has "
+        f"no thirds where it so often gets nothing. Each place's numbers are in {file}."
     )
     return Section("Summary", [text], tables=[Table("", frame_of(rows))])

@@ -6,12 +6,11 @@ import numpy as np
 import pandas as pd
 
 from ombros.formatting import number, percent, skill
-from ombros.plots.station_sketches import no_odds
-from ombros.plots.style import tercile_words
+from ombros.plots.style import chance_of_nothing, tercile_words
+from ombros.report.catalogue import Wording
 from ombros.report.page import TRUST
-from ombros.report.trust import Judge, bound
-from ombros.report.words import written
-from ombros.results.issued import Outlook, explained
+from ombros.report.words import bound, counted, written
+from ombros.results.issued import DRY, Outlook
 from ombros.scores.probabilistic import at
 from ombros.variables import Variable
 
@@ -19,6 +18,7 @@ NO_VALUE = "–"
 Row = dict[str, str]
 _SHOWN = (
     *("crpss", "crpss_low", "crpss_high", "crpss_smooth_low", "crpss_smooth_high"),
+    *("crpss_all_years_low", "crpss_all_years_high"),
     *("msss", "rpss", "cover80", "nse", "nse_climatology"),
 )
 
@@ -45,10 +45,8 @@ def span(low: float, high: float, variable: Variable) -> str:
 def likely_range(quantiles: np.ndarray, mean: float, variable: Variable) -> str:
     """The 80% range of one forecast, and why its mean may lie above it."""
     low, high = float(at(quantiles, 0.1)), float(at(quantiles, 0.9))
-    above = mean > high and written(mean, variable) != written(high, variable)
-    return span(low, high, variable) + ", rarely more" * bool(
-        above and written(high, variable) != "0"
-    )
+    is_above = mean > high and written(high, variable) not in ("0", written(mean, variable))
+    return span(low, high, variable) + (", rarely more" if is_above else "")
 
 
 def odds_cells(odds: np.ndarray, variable: Variable) -> Row:
@@ -56,58 +54,90 @@ def odds_cells(odds: np.ndarray, variable: Variable) -> Row:
     return {name: percent(chance) or NO_VALUE for name, chance in zip(names, odds, strict=True)}
 
 
-def outlook_row(judge: Judge, outlook: Outlook, row: int, *, brief: bool = False) -> Row:
-    """One forecast. A ``brief`` row is narrow enough for a terminal."""
-    variable, standing = judge.issued.variable, judge.station(outlook, row)
-    quantiles, odds, normal = outlook["quantiles"][row], outlook.odds[row], outlook["normal"][row]
+def outlook_row(wording: Wording, outlook: Outlook, row: int, *, brief: bool = False) -> Row:
+    """One forecast. A ``brief`` row is narrow enough for a terminal.
+
+    Every row has every column, so that any targets can share a table.
+    """
+    variable, mean = wording.issued.variable, outlook["mean"][row]
+    cause = outlook.why_no_thirds[row]
     cells = {
-        variable.with_units("Expected"): written(outlook["mean"][row], variable),
-        "80% range": likely_range(quantiles, outlook["mean"][row], variable),
-        "Normal": written(normal, variable),
-        **odds_cells(odds, variable),
+        variable.with_units("Expected"): written(mean, variable),
+        "80% range": likely_range(outlook["quantiles"][row], mean, variable),
+        "Normal": written(outlook["normal"][row], variable),
+        "Usual range": wording.usual_range(outlook, row),
+        **odds_cells(outlook.odds[row], variable),
+        "Usual odds": _usual_odds(outlook, row),
+        chance_of_nothing(variable): _nothing(wording, outlook, row) if cause == DRY else "",
     }
-    usual = outlook.usual_odds[row]
-    if outlook.has_own_usual_odds:
-        cells["Usual odds"] = (
-            "" if np.isnan(usual[0]) else "/".join(f"{100 * p:.0f}" for p in usual)
-        )
-    reason = no_odds(outlook, row) if np.isnan(odds[0]) else ""
     if outlook.is_season or not brief:
         limits = outlook["lower"][row], outlook["upper"][row]
-        cells["Middle third"] = reason or span(*limits, variable)
+        cells["Middle third"] = wording.why_no_thirds(cause) or span(*limits, variable)
     else:
-        cells["Why no odds"] = reason
-    if outlook.target.observed_months:
-        cells |= _progress(outlook, row)
-    if brief or not standing.verdict:
-        return cells | {TRUST: standing.brief}
-    return cells | {TRUST: f"{standing.advice}\n{standing.verdict}: {standing.reason}"}
+        cells["Why no thirds"] = wording.why_no_thirds(cause)
+    cells |= _progress(outlook, row)
+    if not outlook.is_forecast[row]:
+        return dict.fromkeys(cells, "") | {
+            TRUST: f"no outlook\n{wording.why_no_outlook(outlook, row)}"
+        }
+    advice = wording.advice(outlook, row)
+    if brief:
+        return cells | {TRUST: advice}
+    return cells | {TRUST: f"{advice}\n{wording.reason(outlook.reasons[row])}"}
+
+
+def advice_in_brief(wording: Wording, outlook: Outlook, row: int) -> str:
+    """The advice where no column holds the usual range: "use climatology: 12 to 80 mm"."""
+    if not outlook.is_forecast[row]:
+        return "no outlook"
+    advice = wording.advice(outlook, row)
+    if outlook.uses_odds[row]:
+        return advice
+    return f"{advice}: {wording.with_units(wording.usual_range(outlook, row))}"
+
+
+def _usual_odds(outlook: Outlook, row: int) -> str:
+    """They are a third each, and go unsaid, unless the target has begun."""
+    usual = outlook.usual_odds[row]
+    if not outlook.has_own_usual_odds or np.isnan(outlook.odds[row] + usual).any():
+        return ""
+    return "/".join(f"{100 * chance:.0f}" for chance in usual)
+
+
+def _nothing(wording: Wording, outlook: Outlook, row: int) -> str:
+    chance, usual = outlook["p_zero"][row], outlook["usual_zero"][row]
+    if np.isnan(chance + usual):
+        return ""
+    return f"{wording.chance(chance)} (usually {wording.chance(usual)})"
 
 
 def _progress(outlook: Outlook, row: int) -> Row:
-    """For a rate or a level, both are means over their own months."""
-    variable, target = outlook.issued.variable, outlook.target
-    needed = float(outlook["normal"][row] - outlook["fallen"][row])
-    if not variable.is_summed:
-        needed *= target.length / target.remainder.length
-    needed = max(needed, 0) if variable.is_amount else needed
-    return {
-        "So far": written(outlook.so_far[row], variable),
-        "To reach normal": written(needed, variable),
-    }
+    """Of a target under way. For a rate or a level, the amounts are means over their own months."""
+    variable, cells = (
+        outlook.issued.variable,
+        {"So far": "", "Estimated": "", "To reach normal": ""},
+    )
+    if outlook.target.observed_months:
+        cells["So far"] = written(outlook.so_far[row], variable)
+        cells["To reach normal"] = written(outlook.needed[row], variable)
+    if (estimated := outlook["estimated"][row]) > 0:
+        cells["Estimated"] = counted(int(estimated), "month")
+    return cells
 
 
 def skill_row(scores: Mapping[str, float], verdict: str) -> Row:
     """Skill over climatology, with NSE only beside climatology's own."""
 
     def interval(name: str) -> str:
-        return between(scores[f"{name}_low"], scores[f"{name}_high"], bound)
+        low, high = (scores.get(f"{name}_{end}", np.nan) for end in ("low", "high"))
+        return between(low, high, bound)
 
     return {
-        "Verdict": explained(verdict, scores),
+        "Verdict": verdict,
         "CRPSS": skill(scores["crpss"]),
         "90% interval": interval("crpss"),
         "Over smoothed": interval("crpss_smooth"),
+        "Over all years": interval("crpss_all_years"),
         "MSSS": skill(scores["msss"]),
         "RPSS": skill(scores["rpss"]),
         "In 80% range": percent(scores["cover80"]),
@@ -117,13 +147,22 @@ def skill_row(scores: Mapping[str, float], verdict: str) -> Row:
 
 
 def skill_table(outlooks: Sequence[Outlook], rows: Iterable[int]) -> pd.DataFrame:
-    """The scores of some stations' hindcasts."""
+    """The scores of some stations' hindcasts, and the verdict on each one's forecast."""
     return frame_of(
         [
             {"Station": outlook.issued.names[row], "For": outlook.distance}
-            | skill_row({n: outlook[n][row] for n in _SHOWN}, outlook.word("hindcast_verdict", row))
+            | skill_row(
+                {n: outlook[n][row] for n in _SHOWN if n in outlook}, _verdict(outlook, row)
+            )
             for row in rows
             for outlook in outlooks
             if outlook["n"][row] > 0
         ]
     )
+
+
+def _verdict(outlook: Outlook, row: int) -> str:
+    verdict, withheld = outlook.word("verdict", row), outlook.word("withheld", row)
+    if not verdict:  # There is no forecast now.
+        return outlook.word("hindcast_verdict", row)
+    return verdict if withheld in ("", "none") else f"{verdict} ({withheld})"

@@ -4,17 +4,18 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import pandas as pd
 
 from ombros.formatting import number
+from ombros.report.catalogue import Language
 from ombros.report.figures import Chart, Drawing, Maps
 from ombros.results import Results
 
 MOST_ROWS = 1500
 TRUST = "Trust it?"
-_ONE = r"([-+−]?[\d.,/]+%?|just (over|under) 0)"
+_ONE = r"((under |over )?[-+−]?[\d.,/]+%?|just (over|under) 0)"
 _NUMBER = re.compile(rf"({_ONE}( (to|±) {_ONE})?|usually (0|dry)|–|)(, rarely more)?")
 
 
@@ -68,7 +69,11 @@ class Section:
     anchor
         Its address in the page, if not made from its title.
     chooser
-        The label of the list of its tables' and charts' choices.
+        The label of the list of its parts', tables' and charts' choices.
+    verdict
+        It stands above the paragraphs.
+    parts
+        Sections within it, of which the reader chooses one by its title.
     """
 
     title: str
@@ -80,11 +85,14 @@ class Section:
     maps: Maps | None = None
     anchor: str = ""
     chooser: str = "Show"
+    verdict: "Verdict | None" = None
+    parts: Sequence["Section"] = ()
 
     @property
     def choices(self) -> list[str]:
-        parts: list[Chart | Drawing | Table] = [*self.charts, *self.tables]
-        return list(dict.fromkeys(part.choice for part in parts if part.choice))
+        shown: list[Chart | Drawing | Table] = [*self.charts, *self.tables]
+        named = [*(part.title for part in self.parts), *(one.choice for one in shown)]
+        return list(dict.fromkeys(filter(None, named)))
 
 
 @dataclass(frozen=True)
@@ -99,24 +107,26 @@ class Verdict:
         return f"{self.headline} {self.text}"
 
 
+class Third(NamedTuple):
+    """A part of a card's bar: its name, and its chance as a number and as it is written."""
+
+    name: str
+    chance: float
+    written: str
+
+
 @dataclass(frozen=True)
 class Card:
-    """The outlook of one month or season.
-
-    Attributes
-    ----------
-    odds
-        The name and the chance, in percent, of each third.
-    """
+    """The outlook of one month or season."""
 
     heading: str
     figure: str
     text: str
-    odds: Sequence[tuple[str, int]] = ()
+    odds: Sequence[Third] = ()
     trust: Verdict | None = None
 
     def __str__(self) -> str:
-        trust = f" {self.trust.headline}" if self.trust else ""
+        trust = f" {self.trust}" if self.trust else ""
         return f"{self.heading}: {self.figure} {self.text}{trust}"
 
 
@@ -124,13 +134,28 @@ class Card:
 class Opening:
     """A run's findings, as the first screen, the terminal and a notebook give them.
 
-    ``cautions`` are reasons to doubt the verdict, and stand right under it.
+    Attributes
+    ----------
+    verdict
+        A forecast has none, for each of its cards gives its own advice.
+    cautions
+        Reasons to doubt the rest, which stand above the cards.
+    subtitle, notes
+        What the run rests on, and the small print. Only the report shows them.
     """
 
-    verdict: Verdict
+    verdict: Verdict | None
     cards: list[Card] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     cautions: list[str] = field(default_factory=list)
+    subtitle: str = ""
+    notes: Sequence[str] = ()
+    language: Language = field(default_factory=lambda: Language("en"))
+
+    @property
+    def caution(self) -> str:
+        """The word that opens each of the ``cautions``."""
+        return self.language.gettext("Caution:")
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,13 @@ from ombros.formatting import number, percent, skill
 from ombros.plots import evidence_sketches as sketches
 from ombros.plots import fields
 from ombros.plots.style import tercile_words
-from ombros.report import sentences, words
+from ombros.report import verdicts, words
+from ombros.report.catalogue import Wording
 from ombros.report.figures import Drawing, file_stem
 from ombros.report.outlook_tables import between, frame_of, likely_range, odds_cells, span
 from ombros.report.page import Section, Table
 from ombros.results.issued import Issued, Outlook
+from ombros.results.summary import median_against_normal
 from ombros.results.tables import category
 
 _THIRDS = ("below", "near", "above")
@@ -22,11 +24,12 @@ _BEGUN = (
     " The months that had been observed are in the baseline too, and earn no skill. ROC and "
     "reliability are those of the months that were still to come."
 )
-_MOST_STATIONS = 1000  # In the table of years, which is of averages.
+_MOST_STATIONS = 1000  # In the table of years, which is of mean odds.
 # Each score's name, what climatology earns, and whether it is written as a skill.
 _SCORES: dict[str, tuple[str, str, Callable[[float], str]]] = {
     "crpss": ("CRPSS: the whole distribution", "0", skill),
     "crpss_smooth": ("CRPSS over smoothed climatology", "0", skill),
+    "crpss_all_years": ("CRPSS over the smoothed climatology of all earlier years", "0", skill),
     "rpss": ("RPSS: the odds of the thirds", "0", skill),
     "roc": ("ROC area of the outer thirds", "0.5", number),
     "reliability": ("Reliability error", "", lambda value: number(value, 3)),
@@ -63,7 +66,7 @@ def station_years(outlook: Outlook, row: int, *, folded: bool = False) -> Table 
     return Table(caption, frame_of(rows), "seasonal_hindcast.csv", folded) if rows else None
 
 
-def _network_years(outlook: Outlook) -> Table | None:
+def _network_years(wording: Wording, outlook: Outlook) -> Table | None:
     issued, variable = outlook.issued, outlook.issued.variable
     rows = sketches.sample(issued, _MOST_STATIONS)
     if len(rows) == 1:
@@ -72,27 +75,31 @@ def _network_years(outlook: Outlook) -> Table | None:
     thirds = category(observed, outlook.past("lower", rows), outlook.past("upper", rows))
     told = thirds != ""
     odds = gaps.mean(np.where(told[..., None], _past_odds(outlook, rows), np.nan), axis=0)
+    normal = np.where(np.isfinite(observed), outlook.past("normal", rows), np.nan)
     mean, came = (
-        gaps.mean(np.where(told, values, np.nan), axis=0)
+        median_against_normal(values, normal, variable)
         for values in (outlook.past("mean", rows), observed)
     )
     counts = np.stack([(thirds == third).sum(axis=0) for third in _THIRDS], axis=-1)
     names, years = [word.lower() for word in tercile_words(variable)], outlook.past_years
+    is_commonest = (counts == counts.max(axis=-1, keepdims=True)) & (counts > 0)
+    against = "of normal" if variable.is_amount else variable.with_units("from normal")
     table = [
         {
             "Year": years[i],
             **odds_cells(odds[i], variable),
-            "Commonest outcome": " and ".join(np.compress(counts[i] == counts[i].max(), names)),
+            "Commonest outcome": " and ".join(np.compress(is_commonest[i], names)),
             f"{words.capital(words.place(issued.run))}s in each third": " / ".join(
                 map(str, counts[i])
             ),
-            variable.with_units("Observed"): words.written(came[i], variable),
-            "Expected": words.written(mean[i], variable),
+            f"Observed, {against}": wording.relative(came[i]),
+            "Expected": wording.relative(mean[i]),
         }
-        for i in np.flatnonzero(told.any(axis=0))[::-1]
+        for i in np.flatnonzero(np.isfinite(came))[::-1]
     ]
     caption = (
-        f"Year by year: the mean odds over {words.places(issued.run, len(rows))}, and the outcome"
+        f"{outlook.distance}, year by year: the mean odds over "
+        f"{words.places(issued.run, len(rows))}, the outcome, and the median amounts"
     )
     return Table(caption, frame_of(table), "seasonal_hindcast.csv") if table else None
 
@@ -106,58 +113,65 @@ def _how_little(outlook: Outlook, years: int) -> str:
             f" The skill is known only to within {number(100 * margin, 1)} points either way, so "
             "a smaller one cannot be told from luck."
         )
-        text += " “No better” does not prove that there is none." * (
-            scores["verdict"] == "no better"
-        )
+        if scores["verdict"] == "no better":
+            text += " “No better” does not prove that there is none."
     if years >= 5 and not outlook.target.observed_months:  # Known months make guessing easier.
         low, high = binom.interval(0.9, years, 1 / 3)
         text += (
             f" Guessing alone would name the right third in {low:.0f} to {high:.0f} of the years."
         )
-    several = outlook.issued.run.gauges.sum() > 1
-    return text + " Neighbours share their good and bad years, so more places add little." * bool(
-        several
-    )
+    if outlook.issued.run.gauges.sum() > 1:
+        text += " Neighbours share their good and bad years, so more places add little."
+    return text
 
 
-def evidence(outlook: Outlook) -> Section:
-    """How the season has been forecast from this month of the year."""
+def evidence(wording: Wording) -> Section | None:
+    """How each season has been forecast from this month of the year."""
+    parts = [_record(wording, outlook) for outlook in wording.issued.seasons]
+    return Section("The season's record", parts=parts, chooser="Season") if parts else None
+
+
+def _record(wording: Wording, outlook: Outlook) -> Section:
     scores, years = outlook.network, int(np.nan_to_num(outlook["n"]).max())
     (season, origin), rest = outlook.distance.split(" from "), outlook.months_to_come
     text = [
         f"In each past year, {season} was forecast from what was known by the end of {origin}, and "
-        "set against climatology: the same season in earlier years." + _BEGUN * bool(rest),
+        f"set against climatology: {verdicts.baseline(outlook)}.{_BEGUN if rest else ''}",
         _how_little(outlook, years) if years else "No past year could be scored.",
-        sentences.ingredients(outlook),
+        verdicts.ingredients(outlook),
     ]
     rows = [
         {
-            "Score": label + f" ({rest} only)" * (bool(rest) and name in ("roc", "reliability")),
+            "Score": f"{label} ({rest} only)" if rest and name in ("roc", "reliability") else label,
             "Value": shown(scores[name]),
             "90% interval": between(scores[f"{name}_low"], scores[f"{name}_high"], shown),
             "Without skill": usual,
         }
         for name, (label, usual, shown) in _SCORES.items()
-        if np.isfinite(scores[name])
+        if np.isfinite(scores.get(name, np.nan))
     ]
     caption = f"Scores of “{outlook.issued.method}”: {scores['verdict']}"
     tables = [Table(caption, frame_of(rows), "season_network.csv") if rows else None]
-    tables.append(_network_years(outlook))
+    tables.append(_network_years(wording, outlook))
     charts = [
         Drawing(
-            "reliability-season",
+            f"reliability-{outlook.slug}",
             sketches.reliability(outlook),
             "On the diagonal, a stated 40% comes true 40% of the time. Bars are 90% intervals.",
         ),
         Drawing(
-            "roc-season",
+            f"roc-{outlook.slug}",
             sketches.roc(outlook),
             "Above the diagonal, the odds pick the right years.",
         ),
     ]
     shown_tables = [table for table in tables if table]
     return Section(
-        "The season's record", list(filter(None, text)), charts * bool(years), shown_tables
+        outlook.name,
+        list(filter(None, text)),
+        charts if years else [],
+        shown_tables,
+        verdict=verdicts.verdict(outlook),
     )
 
 
@@ -181,12 +195,14 @@ def sources(issued: Issued) -> Section | None:
             }
             for model in run.table("models").itertuples()
         ]
-        text.append(sentences.model_starts(run))
         caption = "Bars are 90% intervals. Models that cover different years are not like for like."
-        charts += [Drawing("models", sketches.models(issued), caption)] * (len(rows) > 2)
+        if len(rows) > 2:
+            charts.append(Drawing("models", sketches.models(issued), caption))
         tables.append(Table(f"Skill for {issued.headline.distance}", frame_of(rows), "models.csv"))
     if not charts and not tables:
         return None
+    if len(issued.seasons) > 1:
+        text.append(f"This is about the first season, {issued.headline.name}.")
     return Section("The signal", list(filter(None, text)), charts, tables)
 
 

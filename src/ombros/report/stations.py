@@ -1,6 +1,6 @@
 """Each station's and region's own section of a forecast report."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,80 +8,102 @@ import numpy as np
 from ombros import months
 from ombros.formatting import percent
 from ombros.plots import station_sketches as sketches
+from ombros.plots.sketch import Sketch
 from ombros.records.geography import is_grid
-from ombros.report import cards, drought, season
-from ombros.report.figures import Drawing, file_stem
-from ombros.report.outlook_tables import frame_of, outlook_row
+from ombros.report import drought, season
+from ombros.report.cards import card
+from ombros.report.catalogue import Wording, statement
+from ombros.report.figures import Drawing, file_name, file_stem
+from ombros.report.outlook_tables import frame_of, outlook_row, skill_table
 from ombros.report.page import Section, Table
-from ombros.report.trust import Judge
+from ombros.results import Results
+from ombros.results.drought import scale_of
 from ombros.results.issued import Issued, Outlook
+from ombros.results.places import Places
 from ombros.scores.probabilistic import chance_below
 
 MOST_STATION_SECTIONS = 400
 
 
-def addresses(issued: Issued) -> list[str]:
-    """Where each station's section is, or "" if it has none.
+def is_listed(run: Results) -> np.ndarray:
+    """(station,) which are in the tables: regions, and gauges unless there are too many."""
+    return ~run.gauges | (not is_grid(run.dataset) and run.gauges.sum() <= MOST_STATION_SECTIONS)
 
-    A region always has one, and a gauge unless there are too many. A grid's cells have none.
-    """
-    run = issued.run
-    listed = ~run.gauges | (not is_grid(run.dataset) and run.gauges.sum() <= MOST_STATION_SECTIONS)
-    forecast = np.logical_or.reduce([np.isfinite(outlook["mean"]) for outlook in issued.outlooks])
+
+def addresses(issued: Issued) -> list[str]:
+    """Where each station's section is; "" for one that is not listed, or has no outlook at all."""
+    is_forecast = np.any([outlook.is_forecast for outlook in issued.outlooks], axis=0)
+    has_section = is_listed(issued.run) & is_forecast
     return [
-        f"#station-{file_stem(row + 1, name)}" if listed[row] and forecast[row] else ""
+        f"#station-{file_stem(row + 1, name)}" if has_section[row] else ""
         for row, name in enumerate(issued.names)
     ]
 
 
-def sections(judge: Judge, links: Sequence[str]) -> list[Section]:
+def sections(wording: Wording, links: Sequence[str]) -> list[Section]:
     """A section for each station that has an address, the regions first."""
-    stations, gauges = list(judge.run.table("stations").itertuples()), judge.run.gauges
-    rows = sorted((row for row, link in enumerate(links) if link), key=gauges.__getitem__)
-    return [_section(judge, row, stations[row], links[row]) for row in rows]
+    run = wording.issued.run
+    stations = list(run.table("stations").itertuples())
+    rows = sorted((row for row, link in enumerate(links) if link), key=run.gauges.__getitem__)
+    return [_section(wording, row, stations[row], links[row]) for row in rows]
 
 
-def _section(judge: Judge, row: int, station: Any, address: str) -> Section:
-    issued, headline = judge.issued, judge.issued.headline
-    drawn = {"hindcast": sketches.hindcasts(headline, row)} if headline.is_season else {}
-    drawn |= {"fan": sketches.fan(issued, row)} if issued.months else {}
-    drawn["terciles"] = sketches.terciles(issued, row)
-    drawn["exceedance"] = sketches.exceedance(headline, row)
-    if issued.scales:
-        drawn["drought"] = sketches.drought(issued, row)
-    if not headline.is_season:
-        drawn["hindcast"] = sketches.hindcasts(headline, row)
-    stem = file_stem(row + 1, issued.names[row])
+def _section(wording: Wording, row: int, station: Any, address: str) -> Section:
+    issued, place = wording.issued, Places.one(wording.issued.run, row)
+    leading = issued.seasons or [issued.headline]
     return Section(
         issued.names[row],
         [f"Note: {remark}." for remark in (station.reason, station.oddities) if remark],
-        [Drawing(f"{stem}-{name}", sketch) for name, sketch in drawn.items()],
-        [table for table in _tables(judge, row) if table and len(table.frame)],
-        cards=[cards.of_station(judge, headline, row)],
+        list(_charts(issued, row)),
+        [table for table in _tables(wording, row) if table and len(table.frame)],
+        cards=[card(wording, statement(wording, outlook, place)) for outlook in leading],
         anchor=address.removeprefix("#"),
+        chooser="Charts for",
     )
 
 
-def _tables(judge: Judge, row: int) -> Iterator[Table | None]:
-    issued = judge.issued
+def _charts(issued: Issued, row: int) -> Iterator[Drawing]:
+    stem = file_stem(row + 1, issued.names[row])
+
+    def of_target(name: str, draw: Callable[[Outlook, int], Sketch], outlook: Outlook) -> Drawing:
+        return Drawing(file_name(f"{stem}-{name}", outlook), draw(outlook, row), "", outlook.name)
+
+    for outlook in issued.seasons:
+        yield of_target("hindcast", sketches.hindcasts, outlook)
+    if issued.months:
+        yield Drawing(f"{stem}-fan", sketches.fan(issued, row))
+    yield Drawing(f"{stem}-terciles", sketches.terciles(issued, row))
+    for outlook in issued.seasons or [issued.headline]:
+        yield of_target("exceedance", sketches.exceedance, outlook)
+    if issued.scales:
+        yield Drawing(f"{stem}-drought", sketches.drought(issued, row, scale_of(issued)))
+    if not issued.seasons:
+        yield of_target("hindcast", sketches.hindcasts, issued.headline)
+
+
+def _tables(wording: Wording, row: int) -> Iterator[Table | None]:
+    issued = wording.issued
 
     def table(caption: str, heading: str, outlooks: Sequence[Outlook]) -> Table:
         rows = [
-            {heading: outlook.short_name} | outlook_row(judge, outlook, row)
+            {heading: outlook.short_name} | outlook_row(wording, outlook, row)
             for outlook in outlooks
-            if np.isfinite(outlook["mean"][row])
+            if outlook in issued.outlooks
         ]
         return Table(caption, frame_of(rows))
 
-    for outlook in issued.seasons:
-        yield table("The season", "Season", [outlook])
-        yield season.station_years(outlook, row, folded=True)
-    yield table("Month by month", "Month", issued.months)
     yield table(
-        f"Three-month {'totals' if issued.variable.is_summed else 'means'}", "Months", issued.totals
+        "The seasons" if len(issued.seasons) > 1 else "The season", "Season", issued.seasons
     )
+    yield table("Month by month", "Month", issued.months)
+    totals = "totals" if issued.variable.is_summed else "means"
+    yield table(f"Three-month {totals}", "Months", issued.totals)
     if issued.run.settings.exceed:
         yield _exceedance(issued, row)
+    scores = skill_table(issued.outlooks, [row]).drop(columns="Station", errors="ignore")
+    yield Table("Evidence: the verdict on this record alone", scores, folded=True)
+    for outlook in issued.seasons:
+        yield season.station_years(outlook, row, folded=True)
     yield drought.station_table(issued, row)
     yield _spells(issued, row)
 
@@ -94,9 +116,9 @@ def _exceedance(issued: Issued, row: int) -> Table:
             "Chance": percent(1 - chance_below(outlook["quantiles"][row], value).item()),
             "Climatology's": percent(1 - chance_below(outlook["climatology"][row], value).item()),
         }
-        for outlook in (*issued.seasons, *issued.months)
+        for outlook in issued.seasons_and_months
         for value in issued.run.settings.exceed
-        if np.isfinite(outlook["mean"][row])
+        if outlook.is_forecast[row]
     ]
     return Table("Chance of an amount", frame_of(rows))
 

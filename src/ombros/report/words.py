@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ombros.formatting import amount, number, significant
+from ombros.formatting import amount, number, percent, significant, skill
 from ombros.plots.style import is_temperature
 from ombros.records.geography import is_grid
 from ombros.results import Results
@@ -16,6 +16,12 @@ def place(run: Results) -> str:
     if not run.gauges.any():
         return "region"
     return "grid cell" if is_grid(run.dataset) else "station"
+
+
+def years_of_record(run: Results) -> tuple[str, str]:
+    """The first and last year with a value. A record of seasons can end before the origin."""
+    known = run.table("stations").query("months > 0")
+    return known["first"].min()[:4], known["last"].max()[:4]
 
 
 def heading(run: Results, rows: Sequence[int]) -> str:
@@ -62,6 +68,17 @@ def written(value: float, variable: Variable) -> str:
 def measured(value: float, variable: Variable) -> str:
     """The same, with its unit."""
     return f"{written(value, variable)} {variable.units}".rstrip()
+
+
+def bound(score: float) -> str:
+    """A skill whose sign matters, with digits enough to show it.
+
+    >>> bound(0.0391), bound(-0.0003), bound(-1e-6)
+    ('+3.9%', '−0.03%', 'just under 0')
+    """
+    if 0 < abs(score) < 0.00005:
+        return f"just {'over' if score > 0 else 'under'} 0"
+    return skill(score) if abs(score) >= 0.0005 or not score else percent(score, 2, "+")
 
 
 def capital(text: str) -> str:

@@ -39,9 +39,9 @@ def lean(odds: np.ndarray) -> np.ndarray:
 
 
 def explained(verdict: str, scores: Mapping[str, Any]) -> str:
-    """A verdict on hindcasts, with its cause if both intervals are above zero all the same."""
-    is_step = verdict == "no better" and scores["crpss_low"] > 0 and scores["crpss_smooth_low"] > 0
-    return verdict + " (step)" * bool(is_step)
+    """The network's verdict on its hindcasts, with the flaw in the records that decided it."""
+    flaw = {"step in the record": "step", "smoothed record": "smoothed"}.get(scores["withheld"])
+    return f"{verdict} ({flaw})" if flaw and verdict == "no better" else verdict
 
 
 class Issued:
@@ -56,13 +56,17 @@ class Issued:
         self._chosen = {"method": methods.index(self.method), "origin": -1, "quarter": 0}
         self._arrays: dict[tuple[str, str], np.ndarray] = {}
         self.months, self.seasons = self._outlooks(MONTHS), self._outlooks(SEASON)
-        # The other totals are the unknown parts of SPI windows.
+        # A target that is also a season is shown once, as the season. The totals of other lengths
+        # are the unknown parts of SPI windows.
+        of_seasons = {outlook.target for outlook in self.seasons}
         self.totals = [
             outlook
             for outlook in self._outlooks(TOTALS)
-            if outlook.target.length == 3 and outlook.target != run.headline
+            if outlook.target.length == 3 and outlook.target not in of_seasons
         ]
-        self.outlooks = [*self.seasons, *self.months, *self.totals]
+        other_months = [outlook for outlook in self.months if outlook.target not in of_seasons]
+        self.seasons_and_months = [*self.seasons, *other_months]  # Those scored over the network.
+        self.outlooks = [*self.seasons_and_months, *self.totals]
         self.headline = self.outlooks[0]
         self.leading = self.seasons or self.months  # What was asked for, and is shown in brief.
         self.scales = run.dataset["scale"].values.tolist() if "spi" in run.dataset else []
@@ -144,6 +148,11 @@ class Outlook:
     @property
     def is_season(self) -> bool:
         return self.group == SEASON
+
+    @property
+    def is_yearly(self) -> bool:
+        """Whether it is verified on one case a year, as seasons and totals are."""
+        return self.group != MONTHS
 
     @property
     def states(self) -> np.ndarray:
@@ -273,11 +282,6 @@ class Outlook:
         """As in a sentence: "February to May 1998"."""
         return spoken_span(*self.span)
 
-    @property
-    def menu_name(self) -> str:
-        """As in a list of all the outlooks, where a season of one month is not that month."""
-        return self.name + ", as the season" * (self.is_season and self.target.length == 1)
-
     @cached_property
     def short_name(self) -> str:
         """As on an axis: "Feb–May 1998"."""
@@ -295,19 +299,23 @@ class Outlook:
     @property
     def slug(self) -> str:
         """As in the name of a file."""
-        kind = "lead" if self.group == MONTHS else "total"
-        return "season" if self.is_season else f"{kind}{self.target.lead}"
+        if not self.is_season:
+            return f"{'lead' if self.group == MONTHS else 'total'}{self.target.lead}"
+        named = self.short_name.split()[0].lower().replace("–", "-")
+        return f"season-{named}" if self.index else "season"
 
     @property
     def distance(self) -> str:
         """As in the title of its evidence: "lead 2", or "Feb–May from December"."""
-        if not self.is_season:
+        if not self.is_yearly:
             return f"lead {self.target.lead}"
         origin = months.NAMES[self.issued.origin % 12]
         return f"{self.short_name.split()[0]} from {origin}"
 
     def pooled(self, name: str) -> pd.DataFrame:
         """Its rows of ``network`` or ``reliability``, for every method. Totals have none."""
+        if self.group == TOTALS:
+            raise SettingsError(f"{self.name} has scores over the network only as a --season.")
         table = self.issued.run.table(f"season_{name}" if self.is_season else name)
         is_own = table["lead"] == self.target.lead
         if "length" in table:
@@ -333,11 +341,15 @@ class Outlook:
         ]
 
     @property
+    def test_from(self) -> int:
+        """The month from which its hindcasts are scored."""
+        return months.parse(self.data["test_from"].values[self.index])
+
+    @property
     def tested(self) -> np.ndarray:
         """(origin,) whether the target is in the period that is scored, and over."""
-        first = months.parse(self.data["test_from"].values[self.index])
         last = self.past_months + self.target.length - 1
-        return (last >= first) & (last <= self.issued.origin)
+        return (self.past_months >= self.test_from) & (last <= self.issued.origin)
 
     def past(self, name: str, rows: int | np.ndarray, method: str | None = None) -> np.ndarray:
         """A variable at every origin, for some stations only: a grid's would not fit in memory."""

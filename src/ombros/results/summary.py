@@ -11,6 +11,7 @@ from ombros.results import findings
 from ombros.results.issued import DRY, NO_LEAN, NO_THIRDS, Outlook, lean
 from ombros.results.places import Places
 from ombros.scores.probabilistic import chance_below
+from ombros.variables import Variable
 
 # The gaps from the usual odds that count, with a lean and without.
 SAME_ODDS, _FAR_ODDS = 0.05, 0.075
@@ -26,6 +27,16 @@ def unusual(odds: np.ndarray, usual: np.ndarray) -> np.ndarray:
     """
     gap = abs(odds - usual).max(axis=-1)
     return gap >= np.where(lean(odds) == NO_LEAN, _FAR_ODDS, SAME_ODDS)
+
+
+def median_against_normal(values: np.ndarray, normal: np.ndarray, variable: Variable) -> np.ndarray:
+    """The median over places of (station, ...) values, each set against its own normal.
+
+    For an amount or a rate that is ``value / normal``, and for a level ``value - normal``.
+    """
+    values = values.astype(float)
+    compared = gaps.ratio(values, normal) if variable.is_amount else values - normal
+    return gaps.quantiles(np.moveaxis(compared, 0, -1), [0.5])[..., 0]
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,15 +148,10 @@ class Summary:
         return rows[normal > 0 if self.outlook.issued.variable.is_amount else np.isfinite(normal)]
 
     def against_normal(self, values: np.ndarray, rows: np.ndarray | None = None) -> float:
-        """The median over places of (station,) values, each set against its own normal.
-
-        For an amount or a rate that is ``value / normal``, and for a level ``value - normal``.
-        """
+        """`median_against_normal` of (station,) values, at the places that can be `compared`."""
         rows = self.compared if rows is None else np.intersect1d(rows, self.compared)
-        own, normal = values[rows].astype(float), self.outlook["normal"][rows]
-        is_amount = self.outlook.issued.variable.is_amount
-        compared = gaps.ratio(own, normal) if is_amount else own - normal
-        return float(gaps.quantiles(compared, [0.5])[0])
+        normal, variable = self.outlook["normal"][rows], self.outlook.issued.variable
+        return float(median_against_normal(values[rows], normal, variable))
 
     @property
     def expected(self) -> float:

@@ -14,7 +14,7 @@ Values = Mapping[str, list[str]]
 
 # For each kind of work: the command that does it, its name, and what it gives.
 KINDS = {
-    "forecast": ("forecast", "Forecast", "The coming months, or a season."),
+    "forecast": ("forecast", "Forecast", "The coming months, or seasons."),
     "compare": ("compare", "Compare methods", "Which does best here?"),
     "malaysia": ("study malaysia", "Malaysia study", "Repeat a published test of networks."),
     "iran": ("study iran", "Iran study", "Repeat a published test of four models."),
@@ -106,6 +106,13 @@ _LANGUAGES = {
     "ms": "Bahasa Melayu",
     "fa": "فارسی",
 }
+_DROUGHT_SCALES = {
+    "": "3 months, and 12 if there is one",
+    "1": "1 month",
+    "3": "3 months: soil and crops",
+    "6": "6 months",
+    "12": "12 months: rivers and reservoirs",
+}
 _KINDS_OF_VARIABLE = {
     "amount": "An amount, summed over months",
     "rate": "A rate, such as a flow",
@@ -180,11 +187,12 @@ GROUPS: dict[str, list[Field]] = {
         Field("region_name", "Field that names regions", "Such as NAME", needs="regions"),
     ],
     "outlook": [
-        Field("season", "Season", "Optional, such as Feb-May or OND"),
+        Field("season", "Seasons", "Optional: Feb-May, or several, as JFM, FMA, MAM"),
         _choice(
             "leads", "Months ahead", {str(n): str(n) for n in range(1, 13)}, "Each is forecast"
         ),
         Field("reference", "Reference period", "Optional, such as 1991-2020"),
+        _choice("drought_scale", "Drought over", _DROUGHT_SCALES, "For rainfall: the SPI's window"),
         _choice("method", "Method", METHOD_WORDS),
         Field("catchment", "Also forecast the mean over the outline", "", "tick", needs="boundary"),
         Field(
@@ -192,7 +200,9 @@ GROUPS: dict[str, list[Field]] = {
         ),
     ],
     "bulletin": [
-        _choice("language", "Language", _LANGUAGES, "Other than English, model-translated"),
+        _choice(
+            "language", "Language", _LANGUAGES, "Of the summary and bulletin; model-translated"
+        ),
         Field("logo", "Logo", "PNG or JPEG", "file"),
         Field("note", "Your own words", "Up to 600 characters", "prose"),
     ],
@@ -207,7 +217,7 @@ GROUPS: dict[str, list[Field]] = {
 FIELDS = {part.name: part for group in GROUPS.values() for part in group}
 UPLOADS = [name for name, part in FIELDS.items() if part.control in ("file", "files")]
 NAMES = ["name", "kind", *(name for name in FIELDS if name not in UPLOADS)]
-MONTHLY_ONLY = {"leads", "traces", "max_missing_days", "split_totals"}
+MONTHLY_ONLY = {"leads", "drought_scale", "traces", "max_missing_days", "split_totals"}
 DEFAULTS: Values = {"methods": list(COMPARED), "leads": ["3"]}
 
 

@@ -171,17 +171,11 @@ def _where(wording: Wording, places: Places, table: pd.DataFrame, most: int) -> 
 
 def _sentence(wording: Wording, name: str, places: str) -> str:
     _ = wording.language.gettext
-    causes = {
-        findings.FAILED: _("the calculation failed"),
-        findings.NO_VALUES: _("the record has no values"),
-        findings.NO_GAUGES: _("no gauge with values is near"),
-        findings.CLOSED: _("the record has ended"),
-        findings.MONTH_MISSING: _("a month of the season so far is missing"),
-        findings.NEVER_RECORDED: _("this time of year was never fully recorded"),
-    }
-    if name in causes:
+    if name in findings.NO_OUTLOOK:
         # Translators: here and below, {places} is like "2 of 12 stations: A and B".
-        return _("No outlook, because {cause}, at {places}.", cause=causes[name], places=places)
+        return _(
+            "No outlook, because {cause}, at {places}.", cause=wording.cause(name), places=places
+        )
     return {
         findings.ESTIMATED: _(
             "Missing months were estimated from other gauges, and the range widened, at {places}.",

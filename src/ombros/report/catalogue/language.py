@@ -80,6 +80,16 @@ class Language:
         year = self.figures(str(month // 12))
         return self.gettext("{month} {year}", month=name, year=year) if with_year else name
 
+    def day(self, date: str) -> str:
+        """A ``YYYY-MM-DD`` in full.
+
+        >>> Language("fr").day("2018-09-02")
+        '2 septembre 2018'
+        """
+        day = datetime.date.fromisoformat(date[:10])
+        pattern = "d MMMM y" if self.code == "en" else "long"  # Babel's English is American.
+        return self.figures(dates.format_date(day, pattern, self._locale))
+
     def period(self, first: int, last: int) -> str:
         if first == last:
             return self.month(last)

@@ -2,13 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
+from ombros import months
 from ombros.formatting import significant
 from ombros.plots.style import is_temperature, short
 from ombros.report import words
 from ombros.report.catalogue.language import Language
+from ombros.results import findings
 from ombros.results.issued import DRY, SHORT_REFERENCE, TOO_ALIKE, TOO_SHORT, Issued, Outlook
 from ombros.results.places import CATCHMENT, Places
 
@@ -171,6 +175,27 @@ class Wording:
             "input lacking": _("an input is lacking"),
             "": "",
         }[reason]
+
+    def cause(self, finding: str) -> str:
+        """One of `findings.NO_OUTLOOK`, as a clause."""
+        _ = self.language.gettext
+        return {
+            findings.FAILED: _("the calculation failed"),
+            findings.NO_VALUES: _("the record has no values"),
+            findings.NO_GAUGES: _("no gauge with values is near"),
+            findings.CLOSED: _("the record has ended"),
+            findings.MONTH_MISSING: _("a month of the season so far is missing"),
+            findings.NEVER_RECORDED: _("this time of year was never fully recorded"),
+        }[finding]
+
+    def why_no_outlook(self, outlook: Outlook, row: int) -> str:
+        """The `cause` at a place that has no outlook."""
+        return self.cause(self._without_outlook[row, *map(months.label, outlook.span)])
+
+    @cached_property
+    def _without_outlook(self) -> dict[tuple[Any, ...], str]:
+        table = findings.of(self.issued, *findings.NO_OUTLOOK)
+        return {(one.row, one.start, one.end): str(one.finding) for one in table.itertuples()}
 
     def why_no_thirds(self, cause: str) -> str:
         """One of `Outlook.why_no_thirds`, in a few words."""

@@ -1,0 +1,116 @@
+"""What a forecast's report opens with, in the run's language. The local page says the same."""
+
+from collections.abc import Iterator
+
+from ombros.records import wording as record_wording
+from ombros.report import catalogue, changes, comparison, words
+from ombros.report.cards import card
+from ombros.report.catalogue import Language, Wording
+from ombros.report.page import Opening
+from ombros.results import Results
+from ombros.results.findings import dynamical_models
+from ombros.results.issued import Issued
+from ombros.results.places import Places
+
+_MOST_NAMED = 12  # In a sentence on what was left out. The tables name every place.
+
+
+def title(run: Results) -> str:
+    if run.kind == "compare":
+        seasons = ", ".join(map(str, run.seasons))
+        return "Methods compared with climatology" + (f": {seasons}" if seasons else "")
+    wording = _wording(run)
+    issued = wording.issued
+    last = issued.headline if issued.seasons else issued.months[-1]
+    period = wording.language.period(issued.headline.span[0], last.span[1])
+    return f"{catalogue.title(wording)}: {period}"
+
+
+def opening(run: Results) -> Opening:
+    wording = _wording(run)
+    remarks = [
+        *catalogue.drought(wording),
+        *catalogue.absences(wording, _MOST_NAMED),
+        *catalogue.shortcomings(wording, _MOST_NAMED),
+        *_reference(wording),
+        *_model_starts(wording),
+        changes.sentence(run),
+    ]
+    return Opening(
+        comparison.verdict(wording.issued) if run.kind == "compare" else None,
+        [card(wording, statement) for statement in catalogue.statements(wording)],
+        list(filter(None, remarks)),
+        [str(caution) for caution in catalogue.cautions(wording)],
+        subtitle=" · ".join(_basis(wording)),
+        notes=list(_notes(wording)),
+        language=wording.language,
+    )
+
+
+def _wording(run: Results) -> Wording:
+    return Wording(Issued(run), Language(run.settings.language))
+
+
+def _basis(wording: Wording) -> Iterator[str]:
+    """The places, the records and the climatology that the outlook rests on."""
+    language, issued, run = wording.language, wording.issued, wording.issued.run
+    _ = language.gettext
+    for places in (Places.gauges(run), Places.regions(run)):
+        if len(places):
+            yield wording.count(len(places), places)
+    years = (language.figures(year) for year in words.years_of_record(run))
+    yield _("Records of {years}", years=language.between(*years))
+    yield _("Forecast from {month}", month=language.month(issued.origin))
+    yield _("Reference period: {years}", years=wording.reference(issued.headline))
+
+
+def _reference(wording: Wording) -> Iterator[str]:
+    """Where a target's climatology is not of the years that were asked for."""
+    asked = wording.issued.run.settings.reference
+    moved: dict[str, list[str]] = {}
+    for outlook in wording.issued.leading:
+        if asked and outlook.reference != asked:
+            period = wording.language.short_period(*outlook.span)
+            moved.setdefault(wording.reference(outlook), []).append(period)
+    for years, periods in moved.items():
+        yield wording.language.gettext(
+            "The records do not cover the whole reference period, so the normal, the usual range "
+            "and the thirds of {periods} come from {years}.",
+            periods=wording.language.listed(periods),
+            years=years,
+        )
+
+
+def _model_starts(wording: Wording) -> Iterator[str]:
+    """When the dynamical models' runs began, which is after the last month known."""
+    language, issued = wording.language, wording.issued
+    _ = language.gettext
+    by_start: dict[str, list[str]] = {}
+    for model in dynamical_models(issued.run):
+        if model["start"]:  # One without a run is a caution.
+            by_start.setdefault(model["start"], []).append(language.quoted(model["name"]))
+    sentences = [
+        _(
+            "Dynamical model runs started on {day}: {names}.",
+            day=language.day(start),
+            names=language.listed(names),
+        )
+        for start, names in by_start.items()
+    ]
+    if sentences and issued.headline.target.lead <= 1:
+        sentences.append(
+            _("A run is published some days after it starts, when the first month has begun.")
+        )
+    yield " ".join(sentences)
+
+
+def _notes(wording: Wording) -> Iterator[str]:
+    language, run = wording.language, wording.issued.run
+    _ = language.gettext
+    if run.kind == "forecast" and record_wording.staleness(run.origin):
+        month = language.month(run.origin)
+        yield _("The forecast starts from {month}, not from today.", month=month)
+    if language.code != "en":
+        yield _("The rest of this report is in English.")
+    if language.is_model_translated:
+        yield _("Model-translated from English; no translator has checked the wording.")
