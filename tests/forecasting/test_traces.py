@@ -1,12 +1,17 @@
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
+from ombros.forecasting.trace_totals import distance, matched
 from ombros.forecasting.traces import traces
 from ombros.scores import LEVELS
+from ombros.variables import Variable
 
 STATIONS, YEARS = 8, 60
+RAIN, FLOW, LEVEL = Variable(), Variable("flow", "m3/s"), Variable("level", "m")
 PAIRS = np.triu_indices(STATIONS, 1)
 
 
@@ -29,7 +34,7 @@ def between_stations(values):
 
 
 def test_each_month_keeps_the_forecasts_distribution_into_its_tails():
-    drawn = traces(forecast(stats.expon(scale=50)), record(), 2000, floor=0)
+    drawn = traces(forecast(stats.expon(scale=50)), np.exp(record()), 2000, RAIN)
     levels = [0.002, 0.1, 0.3, 0.5, 0.7, 0.9, 0.998]
     for values in drawn.reshape(2000, -1).T:
         assert_allclose(np.quantile(values, levels), stats.expon.ppf(levels, 0, 50), 0.02, 0.15)
@@ -39,7 +44,7 @@ def test_each_month_keeps_the_forecasts_distribution_into_its_tails():
 
 def test_stations_and_months_keep_the_records_rank_correlations():
     past = np.exp(record(lagged=0.5))[:, :-5]  # The origin is a July.
-    drawn = traces(forecast(stats.gamma(2)), past, 600)
+    drawn = traces(forecast(stats.gamma(2)), past, 600, RAIN)
     august, september = past[:, 7:-1:12], past[:, 8::12]
     expected = stats.spearmanr(august.T).statistic
     assert_allclose(stats.spearmanr(drawn[:, :, 0]).statistic, expected, atol=0.03)
@@ -54,25 +59,74 @@ def test_gaps_and_short_records_do_not_weaken_the_correlations():
     gappy = np.where(np.random.default_rng(1).random(whole.shape) < 0.3, np.nan, whole)
     gappy[0, :480] = np.nan
     for past, within in ((gappy, 0.06), (whole[:, :96], 0.15), (whole[:, :36], 0.2)):
-        drawn = traces(forecast(stats.norm()), past, 300)
+        drawn = traces(forecast(stats.norm()), past, 300, RAIN)
         found = np.mean([between_stations(drawn[:, :, lead]) for lead in range(3)])
         assert found == pytest.approx(between_stations(whole.T), abs=within)
 
 
-@pytest.mark.parametrize(("lagged", "wanted"), [(0.8, 0.4), (0.0, 0.3)])
-def test_sums_take_the_range_that_was_forecast_for_them(lagged, wanted):
-    width = 2 * stats.norm.ppf(0.9) * np.sqrt(3 + 4 * wanted + 2 * wanted**2)
-    ranges = np.full((STATIONS, 1), width)
-    drawn = traces(forecast(stats.norm()), record(lagged=lagged), 1000, ranges=ranges)
-    assert_allclose(np.ptp(np.quantile(drawn.sum(axis=-1), [0.1, 0.9], axis=0), 0), width, 0.07)
-    assert_allclose(drawn.std(axis=0), 1, 0.02)
+def test_a_positive_variable_has_a_tail_that_stays_above_zero():
+    river = stats.weibull_min(2, scale=100)
+    drawn = traces(forecast(river), np.exp(record()), 5000, FLOW)
+    assert drawn.min() == pytest.approx(river.ppf(1e-4), rel=0.02)
+
+
+@pytest.mark.parametrize("lagged", [0.0, 0.9])
+def test_records_fall_once_in_n_plus_one_years(lagged):
+    """Any one of n + 1 exchangeable years is as likely as the others to be the most extreme."""
+    years, rates = 30, []
+    for seed in range(12):
+        past = record(0, lagged, years, seed)
+        drawn = traces(forecast(stats.norm(), 6), past, 300, LEVEL, seed=seed)
+        same = past.reshape(STATIONS, years, 12)[..., :6]
+        for new, old in ((drawn, same), (np.diff(drawn), np.diff(same))):
+            rates += [(new < old.min(axis=1)).mean(), (new > old.max(axis=1)).mean()]
+    assert_allclose(np.reshape(rates, (-1, 4)).mean(axis=0), 1 / (years + 1), rtol=0.3)
+
+
+def test_a_wide_forecast_does_not_make_a_well_change_faster_than_it_does():
+    drawn = traces(forecast(stats.norm(0, 2), 6), record(lagged=0.9), 600, LEVEL)
+    assert np.diff(drawn).std() == pytest.approx(np.sqrt(2 * (1 - 0.9)), rel=0.1)
+    assert_allclose(drawn.std(axis=0), 2, rtol=0.02)
+
+
+def test_gaps_do_not_weaken_a_wells_memory():
+    past = record(0, 0.9)
+    past[:, :240] = np.where(np.arange(STATIONS)[:, None] % 2, np.nan, past[:, :240])
+    past[np.random.default_rng(1).random(past.shape) < 0.2] = np.nan
+    drawn = traces(forecast(stats.norm(), 6), past, 600, RAIN)
+    assert (drawn[..., 1:] * drawn[..., :-1]).mean() == pytest.approx(0.9, abs=0.03)
+
+
+def test_a_levels_months_share_a_moved_total_by_their_spread():
+    sd = np.array([1, 1, 2])
+    months = traces(forecast(stats.norm()) * sd[:, None], record(), 1000, LEVEL)
+    total = np.quantile(months.sum(axis=-1), LEVELS, axis=0).T + 8
+    total[0] = np.nan
+    moved = matched(months, total, np.full((STATIONS, 1), -np.inf), amount=False)
+    assert_allclose(distance(months, moved)[1:], np.tile(2 * sd, (STATIONS - 1, 1)), atol=0.05)
+    assert_array_equal(moved[:, 0], months[:, 0])
+
+
+@settings(max_examples=15, deadline=None, derandomize=True)
+@given(st.floats(0.5, 5), st.floats(-1, 2), st.integers(1, 4))
+def test_any_total_of_amounts_is_matched_in_the_same_order(shape, wetness, leads):
+    quantiles = np.maximum(forecast(stats.norm(wetness), leads), 0)
+    months = traces(quantiles, np.maximum(record(), 0), 200, RAIN)
+    total = np.tile(stats.gamma.ppf(LEVELS, shape), (STATIONS, 1))
+    moved = matched(months, total, np.zeros((STATIONS, 1)), amount=True)
+    sums, before = moved[:, 0].sum(axis=-1), months[:, 0].sum(axis=-1, dtype=float)
+    chances = stats.gamma.cdf(np.sort(sums), shape)
+    assert_allclose(chances, (np.arange(200) + 0.5) / 200, atol=0.006)
+    wet = before > 0
+    assert not (np.subtract.outer(sums, sums) * np.subtract.outer(before, before) < -1e-6).any()
+    assert_array_equal(moved[wet, 0] == 0, months[wet, 0] == 0)
 
 
 def test_dry_months_stay_dry_and_what_was_not_forecast_stays_missing():
     quantiles = np.maximum(forecast(stats.norm(-0.25)), 0)
     quantiles[0], past = np.nan, np.maximum(record(), 0)
     past[0] = np.nan
-    drawn = traces(quantiles, past, 500, ranges=np.ones((STATIONS, 1)), floor=0)
+    drawn = traces(quantiles, past, 500, FLOW)
     assert np.isnan(drawn[:, 0]).all()
     assert_allclose((drawn[:, 1:] == 0).mean(axis=0), 0.55, atol=0.003)
     # Half of the months were dry, and dry months at two stations went together.
@@ -80,9 +134,10 @@ def test_dry_months_stay_dry_and_what_was_not_forecast_stays_missing():
 
 
 @pytest.mark.parametrize("months", [12, 14, 720])
-def test_a_seed_fixes_even_a_single_trace(months):
+def test_a_seed_fixes_the_traces(months):
     one, same, other = (
-        traces(forecast(stats.norm(), 12), record()[:, :months], 1, seed=seed) for seed in (1, 1, 2)
+        traces(forecast(stats.norm(), 12), record()[:, :months], 20, LEVEL, seed=seed)
+        for seed in (1, 1, 2)
     )
     assert_array_equal(one, same)
     assert one.std() > 0.4 and (one != other).mean() > 0.8

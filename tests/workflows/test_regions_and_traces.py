@@ -87,7 +87,7 @@ def test_a_region_is_forecast_as_a_station_and_left_out_of_the_network(run):
     assert "Strip" in set(run.drought["station"]) & set(run.scores["station"])
 
 
-def test_traces_agree_with_the_forecast_the_record_and_the_season(run):
+def test_traces_agree_with_the_forecast_and_the_record(run):
     traces = run.traces
     assert list(traces) == ["member", "station", "target", "value", "total"]
     deciles = (
@@ -107,9 +107,31 @@ def test_traces_agree_with_the_forecast_the_record_and_the_season(run):
 
     sums = traces.groupby(["station", "member"])["value"].sum()
     assert_allclose(traces.groupby(["station", "member"])["total"].last(), sums, rtol=1e-5)
-    season = run.seasonal.set_index("station").sort_index()
-    low, high = (sums.groupby("station").quantile(level) for level in (0.1, 0.9))
-    assert_allclose(high - low, season["q90"] - season["q10"], rtol=0.1)
+    assert "trace_moves" not in run.table_names
+
+
+@pytest.mark.parametrize(("variable", "season"), [("rain", "Mar-Jun"), ("temp", "Nov-Feb")])
+def test_the_first_seasons_total_is_matched_with_its_observed_months(variable, season):
+    options = {"variable": variable, "method": "linear", "leads": 1, "jobs": 1}
+    run = ombros.forecast(TABLE, traces=400, season=f"{season},Jul-Aug", **options)
+    outlook = run.seasonal[run.seasonal["start"] == run.seasonal["start"].min()]
+    start, end = outlook.iloc[0][["start", "end"]]
+    traces = run.traces[run.traces["target"].between(start, end)]
+    observed = TABLE[TABLE["date"] >= start].groupby("station")[variable].sum()
+    totals = traces.groupby(["member", "station"])["value"].sum().unstack()
+    totals = totals.add(observed.reindex(totals.columns, fill_value=0))
+    totals /= 1 if variable == "rain" else 4
+    levels = np.arange(1, 10) / 10
+    deciles = outlook[[f"q{n}0" for n in range(1, 10)]]
+    assert_allclose(totals.quantile(levels).T, deciles, rtol=0.005, atol=0.01)
+
+    monthly = run.dataset["quantiles"].isel(method=0, origin=-1).sel(level=levels, method="nearest")
+    moves = run.trace_moves.set_index(["station", "target"])
+    for (station, target), values in traces.groupby(["station", "target"])["value"]:
+        forecast = monthly.sel(station=station, lead=int(target[5:])).values
+        share = abs(values.quantile(levels) - forecast).mean() / (forecast[-1] - forecast[0])
+        assert moves.loc[(station, target), "share_of_range"] == pytest.approx(share, abs=0.02)
+        assert moves.loc[(station, target), "mean_after"] == pytest.approx(values.mean(), 1e-4)
 
 
 def test_traces_and_regions_reach_the_files(run, tmp_path):
@@ -128,8 +150,6 @@ def test_traces_of_a_level_go_below_zero_and_have_no_total():
     options = {"variable": "temp", "method": "linear", "only": "S00", "start": 1995, "jobs": 1}
     run = ombros.forecast(TABLE, traces=200, **options)
     assert "total" not in run.traces and run.rows("traces", target="2005-01")["value"].max() < 0
-    means, (season,) = run.traces.groupby("member")["value"].mean(), run.seasonal.itertuples()
-    assert_allclose(means.quantile([0.1, 0.9]), [season.q10, season.q90], atol=0.3)
 
 
 def test_too_many_traces_are_refused_before_the_work(monkeypatch):

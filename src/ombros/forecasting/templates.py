@@ -1,6 +1,7 @@
 """The patterns of past years, over stations and months, that traces take their order from."""
 
 import numpy as np
+from scipy.signal import lfilter
 from scipy.special import ndtri
 from scipy.stats import rankdata
 
@@ -10,8 +11,9 @@ MOST_TEMPLATES = 60  # Enough for a correlation to within about 0.1, and recent.
 ENOUGH_TEMPLATES = 30  # With fewer years, runs that start in the nearest other months serve too.
 _FEWEST_TEMPLATES = 12  # Fewer say next to nothing of how months follow each other.
 _FEWEST_RANKED = 10
-_DONORS, _MONTHS_PER_DONOR = 6, 10  # More donors add little, and each slope needs some months.
+_DONORS, _MONTHS_PER_DONOR = 8, 10  # More donors add little, and each slope needs some months.
 _SWEEPS = 5  # Chained regressions have usually settled by then.
+_MOST_MEMORY = 0.98  # A correlation of 1 would leave a gap no freedom.
 
 
 def templates(values: np.ndarray, leads: int, rng: np.random.Generator) -> np.ndarray:
@@ -69,7 +71,8 @@ def _completed(scores: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Scores with each gap drawn given the stations that are most alike.
 
     Chained regressions with noise (van Buuren, 2007): ``z = b @ donors + s * e``, with b and s
-    fitted to the station's known months. Zeros or bare noise would weaken the correlations.
+    fitted to the station's known months. Zeros or bare noise would weaken the correlations. The
+    errors e last from month to month as the known ones do, or a well would jump at every gap.
     """
     missing = np.isnan(scores)
     whole = gaps.filled(scores)
@@ -83,7 +86,32 @@ def _completed(scores: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         for row, others in donors.items():
             known, inputs = ~missing[row], whole[others].T
             slopes = np.linalg.lstsq(inputs[known], whole[row, known])[0]
-            errors = whole[row, known] - inputs[known] @ slopes
-            spread = np.sqrt(errors @ errors / (known.sum() - len(others))) if others.size else 1
-            whole[row, ~known] = inputs[~known] @ slopes + rng.normal(0, spread, (~known).sum())
+            errors = scores[row] - inputs @ slopes
+            spread = 1.0
+            if others.size:
+                spread = np.sqrt(np.nansum(errors**2) / (known.sum() - len(others)))
+            whole[row, ~known] = (inputs @ slopes + _bridged(errors, spread, rng))[~known]
     return whole
+
+
+def _bridged(errors: np.ndarray, spread: float, rng: np.random.Generator) -> np.ndarray:
+    """An AR(1) series that passes through the known errors, with their own lag-one correlation r.
+
+    A free series is drawn, and its misses at the two ends of each gap are spread over the gap. An
+    end d months away has the weight ``a (1 - b²) / (1 - a² b²)``, where ``a = r ** d`` and b is the
+    same for the other end.
+    """
+    known, month = np.isfinite(errors), np.arange(len(errors))
+    memory = 0.0
+    if np.isfinite(pairs := errors[1:] * errors[:-1]).sum() >= _MONTHS_PER_DONOR:
+        correlation = gaps.ratio(gaps.mean(pairs), gaps.mean(errors**2), 0)
+        memory = float(np.clip(correlation, 0, _MOST_MEMORY))
+    shocks = rng.normal(0, spread, len(errors))
+    shocks[1:] *= np.sqrt(1 - memory**2)
+    free = lfilter([1.0], [1.0, -memory], shocks)
+    before = np.maximum.accumulate(np.where(known, month, 0))
+    after = np.minimum.accumulate(np.where(known, month, month[-1])[::-1])[::-1]
+    ends = np.array([before, after])
+    reach = np.where(known[ends], memory ** abs(ends - month), 0)
+    weights = gaps.ratio(reach * (1 - reach[::-1] ** 2), 1 - reach.prod(axis=0) ** 2, 0.5)
+    return free + (weights * gaps.filled(errors - free)[ends]).sum(axis=0)

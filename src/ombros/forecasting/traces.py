@@ -3,32 +3,27 @@
 import numpy as np
 from scipy.special import ndtri
 
-from ombros import gaps
+from ombros import gaps, months
 from ombros.forecasting.templates import templates
 from ombros.scores.probabilistic import LEVELS
 from ombros.seeds import derive_seed
+from ombros.variables import Variable
 
-_FEWEST_DRAWN = 20  # A handful of evenly spaced quantiles would have no tails.
 _TRIAL_TRACES = 600
-# From months that are nearly unrelated to months that nearly move as one. 0 is the record's own.
-_PERSISTENCES = np.array([-0.8, -0.6, -0.3, 0, 0.5, 1.5])
+_CARRY_OVERS = np.array([0, 0.15, 0.3, 0.5, 0.7, 0.9])  # With 0, months follow as in the record.
+_FEWEST_CHANGES = 10  # Years, for the record to say how fast a station can change.
+_FLOW_POWER = 0.25  # It makes a river's changes about as large in wet years as in dry ones.
 _STATIONS_AT_ONCE = 200
 
 
 def traces(
-    quantiles: np.ndarray,
-    record: np.ndarray,
-    count: int,
-    *,
-    ranges: np.ndarray | None = None,
-    floor: np.ndarray | float = -np.inf,
-    seed: int = 0,
+    quantiles: np.ndarray, record: np.ndarray, count: int, variable: Variable, *, seed: int = 0
 ) -> np.ndarray:
     """Possible sequences of months, (member, station, lead), by the Schaake shuffle.
 
     Each month's values are the forecast's quantiles at ``(i - 1/2) / count``. Each member follows
     one past year, and takes the rank that the year had at that station in that month (Clark et
-    al., 2004). Members that follow the same year share out its ranks at random.
+    al., 2004). Members that follow the same year are ordered by a second year.
 
     Parameters
     ----------
@@ -38,82 +33,113 @@ def traces(
         (station, month), from a January to the origin.
     count
         How many traces.
-    ranges
-        (station, leads - 2): the width of the 80% range of each three-month sum, if known.
-    floor
-        The least value that each station can have.
+    variable
+        What is forecast.
 
     Notes
     -----
-    Past years also hold the persistence that a forecast has already used, so their sums are spread
-    too widely. With ``ranges``, each station's normal scores z become ``z + a * m`` before they are
-    ranked, where m is their running mean over three months and a gives its sums those ranges.
+    A wide forecast in the record's order can change faster than a river or a well does. So for
+    anything but rain, each month's normal score z becomes ``(1 - c) z + c * (last month's)`` before
+    it is ranked. c is the least that makes the traces' changes vary no more than the record's.
     """
     rng = np.random.default_rng(derive_seed(seed, "traces"))
     past = templates(record, quantiles.shape[1], rng)
-    drawn = max(count, _FEWEST_DRAWN)
-    years, trial_years = (np.resize(rng.permutation(len(past)), n) for n in (drawn, _TRIAL_TRACES))
-    floors = np.broadcast_to(floor, len(quantiles))[:, None]
+    years = _pairs_of_years(len(past), count, rng)
+    trial_years = _pairs_of_years(len(past), _TRIAL_TRACES, rng)
+    floor = floor_of(record, variable)
     members = np.empty((count, *quantiles.shape[:2]), np.float32)
     for start in range(0, len(quantiles), _STATIONS_AT_ONCE):
         rows = slice(start, start + _STATIONS_AT_ONCE)
-        persistence = np.zeros(len(quantiles[rows]))
-        if ranges is not None and ranges.size:
-            trial = _evenly_spaced(quantiles[rows], _TRIAL_TRACES, floors[rows])
-            persistence = _persistence(trial, _untied(past[trial_years, rows], rng), ranges[rows])
-        values = _evenly_spaced(quantiles[rows], drawn, floors[rows])
-        order = _persisting(_untied(past[years, rows], rng), persistence[:, None])
-        members[:, rows] = _shuffled(values, order)[:count]
+        order = _scores(past[:, rows], years, rng)
+        if not variable.is_rain:
+            trial = evenly_spaced(quantiles[rows], _TRIAL_TRACES, floor[rows])
+            trial_order = _scores(past[:, rows], trial_years, rng)
+            order = _carried(order, _carry_over(trial, trial_order, record[rows], variable))
+        rising = evenly_spaced(quantiles[rows], count, floor[rows])
+        members[:, rows] = in_order_of(rising, order)
     return members
 
 
-def _evenly_spaced(quantiles: np.ndarray, count: int, floor: np.ndarray) -> np.ndarray:
-    """(count, station, lead) rising values: the inverse of `chance_below`, tails and all."""
+def floor_of(record: np.ndarray, variable: Variable) -> np.ndarray:
+    """(station, 1): the least value that each station can have."""
+    never_negative = (gaps.filled(record).min(axis=1) >= 0) & (not variable.is_signed)
+    return np.where(never_negative, 0, -np.inf)[:, None]
+
+
+def evenly_spaced(quantiles: np.ndarray, count: int, floor: np.ndarray) -> np.ndarray:
+    """(count, station, lead) rising values, at the chances ``(i - 1/2) / count``.
+
+    Between the levels it is the inverse of `chance_below`. Beyond them, each further factor of 2.5
+    in the chance repeats the outermost step. Towards a floor of zero that step is a ratio, so what
+    has no chance of being dry never is.
+    """
     chance = (np.arange(count) + 0.5) / count
     position = np.interp(chance, LEVELS, np.arange(len(LEVELS)))
     tail = np.minimum(chance, 1 - chance)
-    beyond = np.maximum(np.log(LEVELS[0] / tail) / np.log(LEVELS[1] / LEVELS[0]), 0)
-    position += np.sign(chance - 0.5) * beyond
+    steps_beyond = np.maximum(np.log(LEVELS[0] / tail) / np.log(LEVELS[1] / LEVELS[0]), 0)
+    position += np.sign(chance - 0.5) * steps_beyond
     below = np.clip(position.astype(int), 0, len(LEVELS) - 2)
     low, high = quantiles[..., below], quantiles[..., below + 1]
-    return np.maximum(np.moveaxis(low + (position - below) * (high - low), -1, 0), floor)
+    by_difference = low + (position - below) * (high - low)
+    towards_zero = (position < 0) & (floor[..., None] == 0) & (low > 0)
+    by_ratio = low * np.where(towards_zero, gaps.ratio(low, high), 1) ** steps_beyond
+    return np.maximum(np.moveaxis(np.where(towards_zero, by_ratio, by_difference), -1, 0), floor)
 
 
-def _ranks(values: np.ndarray) -> np.ndarray:
-    ranks = np.empty(values.shape, np.int32)
-    np.put_along_axis(ranks, values.argsort(axis=0), np.arange(len(values))[:, None, None], axis=0)
-    return ranks
+def in_order_of(rising: np.ndarray, order: np.ndarray) -> np.ndarray:
+    """Rising values along the members, dealt out so that they rank as ``order`` does."""
+    dealt = np.empty(rising.shape)
+    np.put_along_axis(dealt, order.argsort(axis=0), rising, axis=0)
+    return dealt
 
 
-def _untied(scores: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Normal scores over the members, with ties broken at random."""
-    ranks = _ranks(scores + 1e-9 * rng.random(scores.shape))
-    return ndtri((np.arange(len(scores)) + 0.5) / len(scores))[ranks]
+def _pairs_of_years(years: int, count: int, rng: np.random.Generator) -> np.ndarray:
+    """(2, member) templates. Each leads equally often, and no pair repeats while others remain."""
+    member = np.arange(count)
+    leading, following = rng.permutation(years), rng.permutation(years)
+    return np.array([leading[member % years], following[(member + member // years) % years]])
 
 
-def _persisting(scores: np.ndarray, persistence: np.ndarray | float) -> np.ndarray:
-    lead = np.arange(scores.shape[-1])
-    beside = abs(lead - lead[:, None]) <= 1
-    return scores + persistence * (scores @ (beside / beside.sum(axis=0)))
+def _scores(past: np.ndarray, years: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """(member, station, lead) normal scores, ranked by one year, then another, then by chance.
+
+    Chance alone would make the members that follow an extreme year jump about in its wide tail.
+    """
+    first, second = past[years]
+    order = first + 1e-5 * second + 1e-10 * rng.random(first.shape)
+    rising = ndtri((np.arange(len(order)) + 0.5) / len(order))
+    return in_order_of(np.broadcast_to(rising[:, None, None], order.shape), order)
 
 
-def _shuffled(rising: np.ndarray, order: np.ndarray) -> np.ndarray:
-    return np.take_along_axis(rising, _ranks(order), axis=0)
+def _carried(scores: np.ndarray, share: np.ndarray | float) -> np.ndarray:
+    """Scores in which each month takes a share of the month before."""
+    carried = scores.copy()
+    for lead in range(1, scores.shape[-1]):
+        mixed = (1 - share) * scores[..., lead] + share * carried[..., lead - 1]
+        carried[..., lead] = gaps.ratio(mixed, mixed.std(axis=0), 0)
+    return carried
 
 
-def _persistence(rising: np.ndarray, scores: np.ndarray, ranges: np.ndarray) -> np.ndarray:
-    """Each station's a, at which its three-month sums have the given ranges on average."""
-    # Where two of the months are often dry, one shower makes the sum, and no a is the right one.
-    varied = rising[len(rising) // 4] > rising[0]
-    ranges = np.where(gaps.running_total(varied * 1.0, 3)[:, 2:] >= 2, ranges, np.nan)
+def _carry_over(
+    rising: np.ndarray, scores: np.ndarray, record: np.ndarray, variable: Variable
+) -> np.ndarray:
+    """(station,) the least share at which the traces' changes vary no more than the record's."""
+    if variable.is_amount:
+        rising, record = (np.maximum(values, 0) ** _FLOW_POWER for values in (rising, record))
+    changes = months.by_year(np.diff(record, prepend=np.nan)).swapaxes(0, 1)
+    later_months = (record.shape[-1] + np.arange(1, rising.shape[-1])) % 12
+    changes = changes[..., later_months]
+    enough = np.isfinite(changes).sum(axis=0) >= _FEWEST_CHANGES
+    usual = np.where(enough, _mean_deviation(changes), np.nan)
     ratios = []
-    for persistence in _PERSISTENCES:
-        sums = gaps.running_total(_shuffled(rising, _persisting(scores, persistence)), 3)[..., 2:]
-        width = np.diff(np.quantile(sums, [0.1, 0.9], axis=0), axis=0)[0]
-        known = np.isfinite(width + ranges)
-        ratios.append(gaps.ratio(*(np.sum(w, axis=-1, where=known) for w in (width, ranges))))
-    rising_ratios = np.maximum.accumulate(ratios, axis=0).T
-    # A range that persistence hardly moves is left alone.
-    return np.array(
-        [np.interp(1, r, _PERSISTENCES) if np.ptp(r) > 0.1 else 0.0 for r in rising_ratios]
-    )
+    for share in _CARRY_OVERS:
+        drawn = _mean_deviation(np.diff(in_order_of(rising, _carried(scores, share))))
+        known = np.isfinite(drawn + usual)
+        ratios.append(gaps.ratio(drawn.sum(-1, where=known), usual.sum(-1, where=known), 0))
+    falling = np.minimum.accumulate(ratios, axis=0).T
+    needed = np.array([np.interp(-1, -ratio, _CARRY_OVERS) for ratio in falling])
+    return np.where(falling[:, 0] > 1, needed, 0)
+
+
+def _mean_deviation(values: np.ndarray) -> np.ndarray:
+    return gaps.mean(abs(values - gaps.mean(values, axis=0)), axis=0)

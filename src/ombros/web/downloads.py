@@ -45,6 +45,7 @@ _ABOUT = {
     "season_weights.csv": "How much each part of a season's blend counts",
     "inputs.csv": "Each input's share of the signal",
     "season_inputs.csv": "Each input's share of a season's signal",
+    "trace_moves.csv": "How far the traces' months moved to match the season's total",
     "region_weights.csv": "How much each station counts in each region",
     "spells.csv": "The chance that a wet or dry spell goes on",
     "predictions.csv": "Each model's months, beside what fell",

@@ -3,21 +3,23 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 
 from ombros import gaps, months
 from ombros.errors import SettingsError
-from ombros.forecasting.traces import traces
+from ombros.forecasting.trace_totals import distance, matched
+from ombros.forecasting.traces import floor_of, traces
 from ombros.records.records import Records
 from ombros.results import Results, cf, store
 from ombros.results.layout import OF_VARIABLE, Array
 from ombros.scores.probabilistic import at
 from ombros.settings import Settings
-from ombros.targets import Target
 from ombros.variables import Variable
 from ombros.workflows.areas import areas_of, region_weights
 
 MOST_TRACE_VALUES = 50_000_000  # traces.csv is then about 2 GB.
+_FEWEST_DRAWN = 20  # A handful of evenly spaced quantiles would have no tails.
 
 
 def check_supplements(records: Records, settings: Settings) -> None:
@@ -27,7 +29,8 @@ def check_supplements(records: Records, settings: Settings) -> None:
     if records.season:
         raise SettingsError("--traces gives months, but these records hold one season a year.")
     stations = len(settings.only) or len(records.names)
-    if (count := settings.traces * stations * settings.leads) > MOST_TRACE_VALUES:
+    ends = [season.after(int(records.axis[-1])).last_lead for season in settings.seasons[:1]]
+    if (count := settings.traces * stations * max([settings.leads, *ends])) > MOST_TRACE_VALUES:
         raise SettingsError(
             f"--traces {settings.traces} at {stations:,} stations is {count:,} values, past the "
             f"limit of {MOST_TRACE_VALUES:,}. Ask for fewer, or choose stations with --only."
@@ -39,10 +42,7 @@ def add_supplements(path: Path, records: Records, settings: Settings) -> None:
     if settings.regions or settings.catchment:
         store.amend(path, tables={"region_weights": region_weights(records, settings)})
     if settings.traces:
-        run = Results(*store.read(path))
-        sequences = _traces_of(run, _record(run, records, settings), settings, settings.traces)
-        run.close()
-        store.amend(path, traces=sequences)
+        _add_traces(path, records, settings, settings.traces)
 
 
 def _record(run: Results, records: Records, settings: Settings) -> np.ndarray:
@@ -55,24 +55,57 @@ def _record(run: Results, records: Records, settings: Settings) -> np.ndarray:
     return np.pad(values, [(0, 0), (records.axis[0] % 12, 0)], constant_values=np.nan)
 
 
-def _traces_of(run: Results, record: np.ndarray, settings: Settings, count: int) -> xr.Dataset:
-    issued = {"method": list(run.dataset["method"].values).index(run.method), "origin": -1}
-    leads, name, units = run.dataset["lead"].values, run.variable.name, run.variable.units
-    variable = Variable.named(name, units, settings.variable_kind)
-    ranges = np.empty((len(record), max(len(leads) - 2, 0)))
-    for index, lead in enumerate(leads[:-2]):
-        total = run.outlook(Target(int(lead), 3), "totals")["quantiles"].isel(issued).values
-        ranges[:, index] = (at(total, 0.9) - at(total, 0.1)) * (1 if run.variable.is_summed else 3)
-    never_negative = (gaps.filled(record).min(axis=1) >= 0) & (not variable.is_signed)
-    values = traces(
-        run.dataset["quantiles"].isel(issued).values.astype(float),
-        record,
-        count,
-        ranges=ranges,
-        floor=np.where(never_negative, 0, -np.inf),
-        seed=settings.seed,
-    )
+def _add_traces(path: Path, records: Records, settings: Settings, count: int) -> None:
+    run = Results(*store.read(path))
+    record = _record(run, records, settings)
+    variable = Variable.named(run.variable.name, run.variable.units, settings.variable_kind)
+    quantiles = _issued_quantiles(run, run.dataset)
+    values = traces(quantiles, record, max(count, _FEWEST_DRAWN), variable, seed=settings.seed)
+    tables = {}
+    if run.seasons:
+        # The run's months reach to the end of its first season.
+        to_come = np.array(run.headline.remainder.leads) - 1
+        before, floor = values[..., to_come], floor_of(record, variable)
+        after = matched(before, _rest_of_season(run), floor, variable.is_amount)
+        values[..., to_come] = after
+        tables["trace_moves"] = _moves(run, before, after, quantiles[:, to_come])
+    sequences = _described(run, values[:count], variable)
+    run.close()
+    store.amend(path, tables=tables, traces=sequences)
 
+
+def _issued_quantiles(run: Results, outlooks: xr.Dataset) -> np.ndarray:
+    method = list(run.dataset["method"].values).index(run.method)
+    return outlooks["quantiles"].isel(method=method, origin=-1).values.astype(float)
+
+
+def _rest_of_season(run: Results) -> np.ndarray:
+    """(station, level) quantiles of the sum of the first season's months that are to come."""
+    outlook = run.outlook(run.headline)
+    rest = _issued_quantiles(run, outlook) - outlook["fallen"].values[:, None]
+    return rest if run.variable.is_summed else rest * run.headline.length
+
+
+def _moves(
+    run: Results, before: np.ndarray, after: np.ndarray, quantiles: np.ndarray
+) -> pd.DataFrame:
+    """How far each station's months moved from their own forecasts, to add up to the season's."""
+    targets = [months.label(run.origin + lead) for lead in run.headline.remainder.leads]
+    moved = distance(before, after)
+    columns = {
+        "mean_before": before.mean(axis=0),
+        "mean_after": after.mean(axis=0),
+        "moved": moved,
+        "share_of_range": gaps.ratio(moved, at(quantiles, 0.9) - at(quantiles, 0.1)),
+    }
+    rows = pd.MultiIndex.from_product(
+        [run.dataset["station"].values, targets], names=["station", "target"]
+    )
+    table = pd.DataFrame({name: values.ravel() for name, values in columns.items()}, rows)
+    return table.dropna(subset="moved").astype(np.float32).reset_index()
+
+
+def _described(run: Results, values: np.ndarray, variable: Variable) -> xr.Dataset:
     def array(data: np.ndarray, meaning: str, **attrs: str) -> xr.Variable:
         described = cf.attributes(Array((), meaning, OF_VARIABLE), variable) | attrs
         return xr.Variable(("member", "station", "time"), data, described)
@@ -82,7 +115,8 @@ def _traces_of(run: Results, record: np.ndarray, settings: Settings, count: int)
     }
     if run.variable.is_summed:
         arrays["total"] = array(values.cumsum(axis=-1), "running total from the first month")
-    coords = {"member": np.arange(1, count + 1), "time": months.to_dates(run.origin + leads)}
+    dates = months.to_dates(run.origin + run.dataset["lead"].values)
+    coords = {"member": np.arange(1, len(values) + 1), "time": dates}
     return xr.Dataset(
         arrays, coords | {n: run.dataset[n].variable for n in ("station", "lat", "lon")}
     )
