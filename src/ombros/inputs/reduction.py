@@ -19,6 +19,7 @@ _KNOWN_SHARE = 0.9  # Of steps, for a point to count. Sea ice and coasts come an
 _FEWEST_STEPS = 5
 _SD_FLOOR = 0.1  # Of the mean, so that a point that hardly varies is not blown up.
 _MOST_STEPS = 240  # More neighbouring months add little to the modes, and cost by their square.
+_LEAST_RELIABILITY = 0.6  # Of a box's mean. Over a real ocean it is above 0.9, and over noise 0.
 
 Box = tuple[float, float, float, float]  # South, north, west, east; longitudes from 0 to 360.
 # Each index is its first box less its second.
@@ -70,7 +71,7 @@ class Reduction:
         inside = tropical if wide else area
         mean = wide * gaps.ratio(inside, inside.sum(), 0)  # As weights on the points.
         modes = _modes(filled(anomalies), inside, mean)
-        regions = _regions(lat, lon, area)
+        regions = _regions(filled(anomalies), lat, lon, area)
         weights = np.column_stack([modes, *regions.values()])
         weights -= mean[:, None] * weights.sum(axis=0)
         return cls(centre, weights.astype(np.float32), modes.shape[1], tuple(regions))
@@ -102,15 +103,31 @@ def _modes(anomalies: np.ndarray, area: np.ndarray, mean: np.ndarray) -> np.ndar
     return weights
 
 
-def _regions(lat: np.ndarray, lon: np.ndarray, area: np.ndarray) -> dict[str, np.ndarray]:
-    """(point,) weights of each of `REGIONS` that the field covers."""
+def _regions(
+    anomalies: np.ndarray, lat: np.ndarray, lon: np.ndarray, area: np.ndarray
+) -> dict[str, np.ndarray]:
+    """(point,) weights of each of `REGIONS` that the field covers, and moves together in."""
     found = {}
     for name, boxes in REGIONS.items():
         parts = [
             area * (lat >= south) * (lat <= north) * ((lon - west) % 360 <= (east - west) % 360)
             for south, north, west, east in boxes
         ]
-        if all(part.any() for part in parts):
+        if not all(part.any() for part in parts):
+            continue
+        if max(_reliability(anomalies[:, part > 0]) for part in parts) >= _LEAST_RELIABILITY:
             first, *others = (part / part.sum() for part in parts)
             found[name] = first - sum(others)
     return found
+
+
+def _reliability(anomalies: np.ndarray) -> float:
+    """The share of the variance of the mean of (step, point) anomalies that the points share.
+
+    It is Cronbach's alpha, ``k / (k - 1) (1 - sum(variances) / variance(sum))`` for k points. The
+    mean of unrelated points is noise, which standardising would blow up to the size of an El Nino.
+    """
+    if (points := anomalies.shape[1]) == 1:
+        return 1.0
+    unshared = gaps.ratio(anomalies.var(axis=0).sum(), anomalies.sum(axis=1).var(), 1)
+    return float(points / (points - 1) * (1 - unshared))
