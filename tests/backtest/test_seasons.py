@@ -214,7 +214,7 @@ def test_a_typo_in_the_season_so_far_is_given_as_the_reason():
     table.loc[table.index[-1], "rain"] = 9000
     run = ombros.forecast(table, **QUICK | {"season": "Nov-Feb"})
     assert run.seasonal["station"].tolist() == ["S00"]
-    assert "so its total is not forecast" in run.stations["reason"][1]
+    assert "December missing or left out, and not reported by" in run.stations["reason"][1]
 
 
 def test_rain_that_has_fallen_counts_and_earns_no_skill():

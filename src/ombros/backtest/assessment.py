@@ -142,7 +142,7 @@ class Assessment:
             "usual_q10": at(usual.quantiles[:, -1], 0.1),
             "usual_q90": at(usual.quantiles[:, -1], 0.9),
             "fallen": context.fallen[:, -1],
-            "estimated": np.zeros(len(context.fallen)),
+            "estimated": context.estimated[:, -1],
         }
 
     def _weights(self, method: Method, target: Target) -> np.ndarray:

@@ -1,12 +1,13 @@
 """The second pass: blend and calibrate at each refit, from the History as it stood then."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
 
 from ombros.backtest.cases import Cases
+from ombros.backtest.estimates import Estimates
 from ombros.backtest.schedule import Group, Plan, State
 from ombros.backtest.walk import as_known
 from ombros.forecasting.blend import blended, by_target, learn_blend
@@ -34,6 +35,8 @@ class Block:
         At each refit, the groups that hold any of the stations.
     counted
         (station,) whether it is part of the network's score.
+    estimates
+        For each target that has begun, what stands in for its missing months at its origins.
     """
 
     stations: Group
@@ -41,6 +44,7 @@ class Block:
     groups: Mapping[int, Sequence[Group]]
     plan: Plan
     counted: np.ndarray
+    estimates: Mapping[Target, Estimates] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -189,7 +193,9 @@ class _Refit:
         issued = np.where(complete, earlier.total(target), np.nan)
         climatology = ALL_YEARS.name if method.name == ALL_YEARS.name else SMOOTH
         usual = past.issued[climatology].total(target)
-        return learn_width(shape, *by_target(np.array([issued, usual]), target))
+        return learn_width(
+            shape, *by_target(np.array([issued, usual]), target), is_rain=past.variable.is_rain
+        )
 
 
 def _at(said: Mapping[str, Ahead], origins: np.ndarray) -> dict[str, Ahead]:

@@ -39,6 +39,8 @@ class Context:
         The plain mean of the whole target in the years of the climatology.
     zero_share
         The share of those years in which the months to come had nothing.
+    fallen, estimated
+        The total of the months that are over, and how many of them were estimated.
     observed, scored
         The outcome as recorded, and the same where it is to be scored.
     """
@@ -48,6 +50,7 @@ class Context:
     normal: np.ndarray
     zero_share: np.ndarray
     fallen: np.ndarray
+    estimated: np.ndarray
     observed: np.ndarray
     scored: np.ndarray
 
@@ -113,12 +116,23 @@ class Outlooks:
         return self.distributions.of[method.name, target.remainder].lacking[:, -1]
 
     def _whole(self, rest: np.ndarray, target: Target, fallen: np.ndarray) -> np.ndarray:
-        fallen = fallen.reshape(*fallen.shape, *[1] * (rest.ndim - 2))
-        return (rest / self.history.divisor(target.length) + fallen).astype(np.float32)
+        """What has fallen plus the mean or the quantiles of the rest."""
+        months = self.history.divisor(target.length)
+        if rest.ndim == fallen.ndim:
+            return (rest / months + fallen).astype(np.float32)
+        whole = rest / months + fallen[..., None]
+        if estimates := self.block.estimates.get(target):
+            floor = 0 if self.history.variable.is_amount else -np.inf
+            whole[estimates.months > 0] = estimates.plus(rest, floor) / months
+        return whole.astype(np.float32)
 
     def _context(self, target: Target) -> Context:
         months, state = self.history.divisor(target.length), self._states[target.remainder]
-        fallen, samples = self.past.fallen(target) / months, self.past.samples(target)
+        fallen, estimated = self.past.fallen(target), np.zeros(state.shape, int)
+        if estimates := self.block.estimates.get(target):
+            fallen, estimated = estimates.filling(fallen), estimates.months
+        fallen, samples = fallen / months, self.past.samples(target)
+        is_scored = (state == State.READY) & (estimated == 0)
         has_normal = has_a_climatology(self.history, samples, self.origins + target.lead)
         samples_of_rest = self.past.samples_to_build_on(target.remainder)
         recorded, real = self.past.observed(target, self.cases.earlier_years)
@@ -128,8 +142,9 @@ class Outlooks:
             normal=np.where(has_normal, gaps.mean(samples) / months, np.nan).astype(np.float32),
             zero_share=share_of_zeros(samples_of_rest),
             fallen=fallen,
+            estimated=estimated,
             observed=(recorded / months).astype(np.float32),
-            scored=np.where(state == State.READY, real / months, np.nan).astype(np.float32),
+            scored=np.where(is_scored, real / months, np.nan).astype(np.float32),
         )
 
     def _baseline(

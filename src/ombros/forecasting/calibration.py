@@ -10,6 +10,10 @@ from ombros.scores.probabilistic import at
 
 # Weights of other cells' errors in a cell's own ratio. One cell has 15 errors at most.
 _NEXT_MONTH, _OTHER_MONTH, _OTHER_STATION = 0.5, 0.03, 0.1
+# Rain is about as hard to forecast at one gauge as at the next. A slow well is far easier than a
+# quick one, and would get much too wide a range from it.
+_OTHER_STORE = 0.01
+_CASES_TO_STAND_ALONE = 60  # By then its own stretch counts as much as its group's.
 _CASES_TO_TRUST = 24  # A spread is measured to about 15% by then.
 _MOST_EXPECTED = 0.75  # Of the variance. Boldness alone earns no more, in case it is rashness.
 _CLEAR_SURPRISE = 2.25  # Three standard errors of the log of a spread, times the root of the cases.
@@ -20,7 +24,9 @@ _APART = abs((np.arange(12)[:, None] - np.arange(12) + 6) % 12 - 6)
 _MONTH_WEIGHTS = np.select([_APART == 0, _APART == 1], [1, _NEXT_MONTH], _OTHER_MONTH)
 
 
-def learn_width(shape: Shape, issued: np.ndarray, usual: np.ndarray) -> np.ndarray:
+def learn_width(
+    shape: Shape, issued: np.ndarray, usual: np.ndarray, *, is_rain: bool = True
+) -> np.ndarray:
     """(station, 12) factors on the shape's spread, from (station, month) past forecasts.
 
     ``issued`` are the method's and ``usual`` smoothed climatology's. Both are filed under their
@@ -44,27 +50,42 @@ def learn_width(shape: Shape, issued: np.ndarray, usual: np.ndarray) -> np.ndarr
     sd = filled(at(shape.errors, 0.9) - at(shape.errors, 0.1))[..., None] / _DECILES_APART
     typical = sd.mean(axis=1, keepdims=True)
     own, others, sd = (np.where(real, ratio(part, typical, 0), 0) for part in (errors, plain, sd))
-    expected = np.sqrt(1 - np.minimum(_ratio((own - others) ** 2, sd**2, 0), _MOST_EXPECTED))
-    measured = _ratio(abs(own), abs(others), 1)
+    shared = _OTHER_STATION if is_rain else _OTHER_STORE
+    expected = np.sqrt(
+        1 - np.minimum(_ratio((own - others) ** 2, sd**2, shared, 0), _MOST_EXPECTED)
+    )
+    measured = _ratio(abs(own), abs(others), shared, 1)
     # Ties at zero make coverage meaningless in a dry season.
     usually_wet = (at(shape.past, 0.1) != 0)[..., None]
-    measured *= _stretch(np.where(usually_wet, errors, np.nan), shape.errors, measured[..., None])
+    wet_errors = np.where(usually_wet, errors, np.nan)
+    measured *= _stretch(wet_errors, shape.errors, measured[..., None], each=not is_rain)
     cases = real.any(axis=0).sum()
     surprise = abs(np.log(np.maximum(measured, 1e-9) / expected)) * np.sqrt(cases) / _CLEAR_SURPRISE
     trust = cases / (cases + _CASES_TO_TRUST / (1 + surprise**4))
     return expected * (measured / expected) ** trust
 
 
-def _ratio(top: np.ndarray, bottom: np.ndarray, otherwise: float) -> np.ndarray:
+def _ratio(top: np.ndarray, bottom: np.ndarray, shared: float, otherwise: float) -> np.ndarray:
     """(station, 12) ratios of weighted sums of (station, 12, year) values."""
     by_cell = np.array([top.sum(axis=-1), bottom.sum(axis=-1)]) @ _MONTH_WEIGHTS
-    pooled = (1 - _OTHER_STATION) * by_cell + _OTHER_STATION * by_cell.sum(axis=1, keepdims=True)
+    pooled = (1 - shared) * by_cell + shared * by_cell.sum(axis=1, keepdims=True)
     return ratio(pooled[0], pooled[1], otherwise)
 
 
-def _stretch(errors: np.ndarray, quantiles: np.ndarray, width: np.ndarray) -> float:
+def _stretch(
+    errors: np.ndarray, quantiles: np.ndarray, width: np.ndarray, *, each: bool
+) -> np.ndarray:
+    """The factor at which the 80% range would have held 80%: the group's, or ``each`` station's."""
     low, middle, high = (at(quantiles, level)[..., None] for level in (0.1, 0.5, 0.9))
     beyond = errors - middle * np.minimum(width, 1) ** 2
     reach = width * np.where(beyond > 0, high - middle, middle - low)
-    needed = gaps.quantiles(ratio(abs(beyond), reach * (reach > 1e-9)).ravel(), [0.8])[0]
-    return 1.0 if np.isnan(needed) else float(np.clip(needed, 1 / _MOST_STRETCH, _MOST_STRETCH))
+    needed = ratio(abs(beyond), reach * (reach > 1e-9)).reshape(len(errors), -1)
+
+    def holding(factors: np.ndarray) -> np.ndarray:
+        return np.clip(filled(gaps.quantiles(factors, [0.8]), 1), 1 / _MOST_STRETCH, _MOST_STRETCH)
+
+    of_group = holding(needed.ravel())
+    if not each:
+        return of_group
+    cases = np.isfinite(needed).sum(axis=-1, keepdims=True)
+    return of_group * (holding(needed) / of_group) ** (cases / (cases + _CASES_TO_STAND_ALONE))

@@ -13,6 +13,7 @@ from scipy.special import ndtri
 
 from ombros import gaps
 from ombros.forecasting.dry_chance import chance_of_zero, share_of_zeros, with_chance_of_zero
+from ombros.forecasting.low_flows import with_lognormal_tail
 from ombros.gaps import filled, ratio
 from ombros.inputs.anomalies import Anomalies
 from ombros.scores.probabilistic import LEVELS, at
@@ -43,6 +44,8 @@ class Shape:
         The share of those years that had nothing.
     normal, own_share
         (1) for amounts: the smoothed mean, and how far the rescaled ``past`` replaces ``errors``.
+    perennial
+        (station,) whether it is an amount other than rain that has never been zero.
     """
 
     observed: np.ndarray
@@ -52,12 +55,15 @@ class Shape:
     normal: np.ndarray
     own_share: np.ndarray
     amount: bool
+    perennial: np.ndarray | bool = False
 
     @classmethod
     def of(cls, seen: Anomalies, length: int) -> Self:
         """For the totals over ``length`` months of a History."""
         shape = cls.around(seen.usual_years(length), seen.usual_totals(length), seen.amount)
-        return replace(shape, observed=seen.yearly_totals(length))
+        is_flow = seen.amount and not seen.variable.is_rain
+        perennial = is_flow & ~(seen.history.values <= 0).any(axis=-1)
+        return replace(shape, observed=seen.yearly_totals(length), perennial=perennial)
 
     @classmethod
     def around(cls, observed: np.ndarray, normal: np.ndarray, amount: bool) -> Self:
@@ -101,10 +107,12 @@ class Shape:
         past, own = self.past[:, cell], self.own_share[:, cell]
         shifted = np.maximum(np.sqrt(forecast)[..., None] + errors, 0) ** 2 * (past != 0)
         rescaled = filled(past) * self._times_the_normal(forecast, month)[..., None]
+        quantiles = own * rescaled + (1 - own) * shifted
+        if np.any(rivers := self.perennial):
+            usual = np.maximum(np.sqrt(self.normal[:, cell]) + errors, 0) ** 2
+            quantiles[rivers] = with_lognormal_tail(quantiles[rivers], usual[rivers], past[rivers])
         return with_chance_of_zero(
-            own * rescaled + (1 - own) * shifted,
-            self.zero_share[:, cell],
-            self.chance_of_zero(forecast, month),
+            quantiles, self.zero_share[:, cell], self.chance_of_zero(forecast, month)
         )
 
     def chance_of_zero(self, forecast: np.ndarray, month: np.ndarray) -> np.ndarray:

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from ombros import gaps
+from ombros.backtest.estimates import Estimates, Gauges, estimate
 from ombros.backtest.schedule import Group, Plan, Role, form_groups
 from ombros.gridded import DynamicalModel, Field
 from ombros.history import Ahead, History
@@ -131,6 +132,18 @@ class Network:
             known_ahead=known_ahead,
             fields=tuple(sorted(grids, key=lambda grid: grid.name)),
         )
+
+    def estimates(
+        self, names: Sequence[str], target: Target, origins: np.ndarray, plan: Plan
+    ) -> Estimates:
+        """What stands in for a group's missing months of a target that has begun."""
+        rows, places = [self.row[name] for name in names], self.history(names, with_inputs=False)
+        return estimate(places, self.lat[rows], self.lon[rows], self._donors, target, origins, plan)
+
+    @cached_property
+    def _donors(self) -> Gauges:
+        load = partial(self.history, self.gauges, with_inputs=False)
+        return Gauges(load, self.records.lat, self.records.lon)
 
     @cached_property
     def known_span(self) -> tuple[int, int]:

@@ -11,6 +11,7 @@ import numpy as np
 from ombros.backtest.agenda import Agenda
 from ombros.backtest.assessment import components_of
 from ombros.backtest.distributions import Block
+from ombros.backtest.estimates import Estimates
 from ombros.backtest.outcome import outcome
 from ombros.backtest.outlooks import baselines
 from ombros.backtest.schedule import Group, Plan
@@ -186,8 +187,18 @@ class Passes:
         fitted = (method.fitted for method in (*self.methods, *self.others))
         lacking = {one.name: lacking[one.name] for one in fitted if one}
         history = replace(history, issued=issued, lacking=lacking)
-        block = Block(stations, history, groups, plan, self._counted(stations))
+        counted, estimates = self._counted(stations), self._estimates(stations)
+        block = Block(stations, history, groups, plan, counted, estimates)
         return outcome, (block, self.agenda, self.monthly, self.yearly, self.methods, self.others)
+
+    def _estimates(self, stations: Group) -> dict[Target, Estimates]:
+        if (cases := self.yearly) is None:
+            return {}
+        return {
+            target: self.network.estimates(stations, target, cases.origins, self.plan)
+            for target in cases.targets
+            if target.observed_months
+        }
 
     def _counted(self, stations: Group) -> np.ndarray:
         """(station,) whether each is part of the network's score.

@@ -7,10 +7,11 @@ import pandas as pd
 
 from ombros import months
 from ombros.backtest.agenda import Agenda
-from ombros.backtest.reference import earlier_years, has_a_climatology, in_reference
+from ombros.backtest.reference import earlier_years, has_a_climatology, in_reference, values_at
 from ombros.backtest.schedule import FEWEST_YEARS, State
 from ombros.backtest.walk import as_known
 from ombros.errors import RecordError, SettingsError
+from ombros.forecasting.missing_months import FEWEST_SHARED_YEARS
 from ombros.history import History
 from ombros.records.summary import summarise
 from ombros.reference import FEWEST_FOR_THIRDS
@@ -30,7 +31,7 @@ def station_statuses(network: Network, agenda: Agenda) -> pd.DataFrame:
         state = _states(history, agenda, agenda.headline)
         is_open = state != State.CLOSED
         of_months = [list(_for_months(history, agenda, table))] if agenda.months else []
-        of_seasons = [list(_for_season(history, agenda, season)) for season in agenda.seasons]
+        of_seasons = [list(_for_season(network, history, agenda, one)) for one in agenda.seasons]
         possible = [[can for _, can in each] for each in of_seasons or of_months]
         forecastable |= bool((np.any(possible, axis=0) & is_open).any())
         years, has_normal = _reference_years(history, agenda)
@@ -133,16 +134,15 @@ def _for_months(
 
 
 def _for_season(
-    history: History, agenda: Agenda, target: Target
+    network: Network, history: History, agenda: Agenda, target: Target
 ) -> Iterator[tuple[list[str], bool]]:
     """Each station's reasons, and whether its season can be forecast."""
-    states, length = _states(history, agenda, target), history.values.shape[-1]
+    states = _states(history, agenda, target)
     seasons = np.isfinite(_earlier(history, target.remainder)).sum(axis=(1, 2))
     season = Season((history.origin + target.lead) % 12, target.length)
     which = f"{season}: " if len(agenda.seasons) > 1 else ""
-    real = as_known(history, history.origin).values
-    so_far = np.isfinite(real[:, max(length - target.observed_months, 0) :]).all(axis=1)
-    for state, count, whole in zip(states, seasons, so_far, strict=True):
+    so_far = _so_far(network, history, agenda, target)
+    for state, count, (gap, whole) in zip(states, seasons, so_far, strict=True):
         reasons = []
         if not count:
             reasons.append("never recorded the whole season, so not forecast for it")
@@ -151,8 +151,33 @@ def _for_season(
                 f"{count} whole seasons, so climatology only; "
                 f"models and terciles need {FEWEST_YEARS}, and a verdict 25"
             )
-        if not whole:
-            reasons.append(
-                "a month of the season so far is missing or left out, so its total is not forecast"
-            )
+        if gap:
+            reasons.append(gap)
         yield [which + reason for reason in reasons], bool(count and whole)
+
+
+def _so_far(
+    network: Network, history: History, agenda: Agenda, target: Target
+) -> list[tuple[str, bool]]:
+    """What each station lacks of a season so far, and whether it has a total all the same."""
+    if not target.observed_months:
+        return [("", True)] * len(history.stations)
+    plan, origin = agenda.plan_for(target), history.origin
+    real = as_known(history, plan.refit_for(origin), origin)
+    over = np.arange(origin + target.lead, origin + 1)
+    lacks = np.isnan(values_at(real.values, real.start, over))
+    estimated = network.estimates(history.stations, target, np.array([origin]), plan).months[:, 0]
+    cause = "missing or left out"
+    if network.is_region(history.stations[0]):
+        cause = "unreported over too much of the area"
+    found = []
+    for missing, count in zip(lacks, estimated, strict=True):
+        names = ", ".join(months.NAMES[month % 12] for month in over[missing])
+        outcome = "so estimated from the gauges that reported, with a wider range"
+        if not count:
+            outcome = (
+                f"and not reported by any alike gauge with {FEWEST_SHARED_YEARS} years in common, "
+                "so the season's total is not forecast"
+            )
+        found.append((f"{names} {cause}, {outcome}", bool(count)) if names else ("", True))
+    return found
