@@ -58,10 +58,11 @@ def test_gaps_and_short_records_do_not_weaken_the_correlations():
     whole = record(0.7)
     gappy = np.where(np.random.default_rng(1).random(whole.shape) < 0.3, np.nan, whole)
     gappy[0, :480] = np.nan
+    expected = np.mean([between_stations(whole[:, month::12].T) for month in range(3)])
     for past, within in ((gappy, 0.06), (whole[:, :96], 0.15), (whole[:, :36], 0.2)):
         drawn = traces(forecast(stats.norm()), past, 300, RAIN)
         found = np.mean([between_stations(drawn[:, :, lead]) for lead in range(3)])
-        assert found == pytest.approx(between_stations(whole.T), abs=within)
+        assert found == pytest.approx(expected, abs=within)
 
 
 def test_a_positive_variable_has_a_tail_that_stays_above_zero():
