@@ -203,6 +203,12 @@ def test_a_last_month_that_has_not_ended_is_no_mean(read, name):
     assert values(read(text, variable=name, max_missing_days=3), variable=name)["2001-02"] == 13
 
 
+def test_a_mean_for_this_month_is_not_the_whole_months(read):
+    dates = pd.period_range(end=pd.Timestamp.today(), periods=3, freq="M", name="date")
+    text = pd.Series([1, 2, 3], dates, name="flow").to_csv()
+    assert read(text, variable="flow", end=str(dates[-1]))["flow"].values.tolist() == [[1, 2]]
+
+
 def test_a_wells_last_month_waits_for_its_second_dip(read):
     text = "date,head\n2001-02-14,1\n2001-02-28,2\n2001-03-14,3\n"
     assert values(read(text, variable="head"), variable="head") == {"2001-02": 1.5}

@@ -68,19 +68,18 @@ class Cleaner:
 
     def notes(self) -> Iterator[str]:
         """What was found. A stray negative is a reported gap, but many of them are an error."""
+        advice = f" If {self.variable.name} can be negative, give --variable-kind level."
+        advice = "" if self.variable.is_rain else advice
         if self._strays > _MOST_STRAY_SHARE * self._count:
             where, value = self._examples[0]
-            advice = (
-                " If it marks a trace or a dry day, replace it with 0." if -3 <= value < 0 else ""
-            )
-            if not self.variable.is_rain and value < 0:
-                advice = f" If {self.variable.name} can be negative, give --variable-kind level."
+            if self.variable.is_rain and -3 <= value < 0:
+                advice = " If it marks a trace or a dry day, replace it with 0."
             raise RecordError(
                 f"{where}: {value:g} is impossible, like {self._strays} of the {self._count} "
                 f"values. Correct it or, if it marks a gap, give --missing={value:.10g}.{advice}"
             )
         for where, value in self._examples:
-            yield f"{where}: {value:g} is impossible, so it counts as missing."
+            yield f"{where}: {value:g} is impossible, so it counts as missing.{advice}"
         if more := self._strays - len(self._examples):
             yield f"{self.part.label}: so do {more} more negative values."
         yield from self._notes
@@ -101,10 +100,9 @@ class Cleaner:
         part, values = self.part, self.part.at(steps)
         values[numbers.is_code(values, numbers.numeric_codes(self.options.missing))] = np.nan
         if self.variable.is_amount:
-            low = np.nonzero(values < -98)
-            values[low] = np.where(
-                numbers.is_code(values[low], numbers.MISSING_CODES), np.nan, values[low]
-            )
+            coded = values < -98  # Spares most values the comparison with every code.
+            coded[coded] = numbers.is_code(values[coded], numbers.MISSING_CODES)
+            values[coded] = np.nan
         if not self.variable.is_rain:  # Rain has its world records, and 999 mm can be real.
             coded = numbers.evident_codes(values, part.station, floods=self.variable.is_amount)
             for code in np.unique(values[coded & (values > 0)]):
@@ -221,8 +219,8 @@ class Cleaner:
         """Notes on days that may be gaps. They could be real, and a month's total hides them."""
         large = daily[daily > 98]
         for code in _SUSPECT_DAILY_CODES:
-            count, near = (np.count_nonzero(abs(large - code) <= reach) for reach in (0, 1))
-            if count >= 2 and count > near / 2:
+            count, similar = (np.count_nonzero(abs(large - code) <= reach) for reach in (0, 1))
+            if count >= 2 and count > similar / 2:
                 yield (
                     f"{self.where(steps, (int((daily == code).argmax()),))}: {code:g} occurs on "
                     f"{count} days. If it marks a gap, give --missing {code:g}."

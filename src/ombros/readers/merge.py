@@ -3,6 +3,7 @@
 A large grid passes through in windows of time, so that memory does not follow its size.
 """
 
+import datetime
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
@@ -141,24 +142,23 @@ class Merger:
 
     def _void_unfinished(self, values: np.ndarray) -> None:
         """A mean may lack days, but the last month is not over while another reading is due."""
-        if all(cleaner.part.timing.day is None for cleaner in self.cleaners):
-            return
         last = max(c.part.timing.month[c.valued].max(initial=self.axis[0]) for c in self.cleaners)
         days = int(days_in(np.array([last]), self.cleaners[0].part.timing.calendar)[0])
+        today = datetime.date.today()
+        # A value for the whole of this month can only be that of its days so far.
+        whole = today.day - 1 if last == today.year * 12 + today.month - 1 else days
         reached, readings_before = np.zeros((2, len(self.names)), int)
         for cleaner, stations in zip(self.cleaners, self.stations, strict=True):
-            part, timing = cleaner.part, cleaner.part.timing.take(cleaner.valued)
-            day = np.full(len(timing.month), days) if timing.day is None else timing.day
+            part, timing = cleaner.part, cleaner.part.timing
+            day = np.broadcast_to(whole if timing.day is None else timing.day, timing.month.shape)
             if part.is_array:
                 final = day[timing.month == last].max(initial=0)
                 reached[stations] = np.maximum(reached[stations], final)
             else:
-                station = stations[part.station[cleaner.valued]]
-                np.maximum.at(reached, station[timing.month == last], day[timing.month == last])
-                np.add.at(readings_before, station[timing.month == last - 1], 1)
-        interval = (
-            np.maximum(30 // np.maximum(readings_before, 1), 1) if self.variable.is_dipped else 1
-        )
+                in_last, before = (cleaner.valued & (timing.month == m) for m in (last, last - 1))
+                np.maximum.at(reached, stations[part.station[in_last]], day[in_last])
+                np.add.at(readings_before, stations[part.station[before]], 1)
+        interval = 30 // np.clip(readings_before, 1, 30) if self.variable.is_dipped else 1
         column = values[:, last - self.axis[0]]
         is_due = reached + interval + self.options.max_missing_days <= days
         self.counts["unfinished"] += int((is_due & ~np.isnan(column)).sum())
@@ -314,7 +314,7 @@ class Merger:
             return np.where(count, total, np.nan), flags
         days = np.tile(days_in(block, step.calendar), len(self.names))
         if not self.variable.is_summed:
-            needed = 0 if self.variable.is_dipped else days
+            needed = 0 if self.variable.is_dipped else days  # One dip makes a month.
             means = completeness.monthly_mean(total, count, needed, step.per_day)
             if self.essential:
                 self.counts["thin"] += int(np.isnan(means[count > 0]).sum())

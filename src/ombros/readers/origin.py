@@ -23,7 +23,8 @@ def known_months(records: Records, variable: str) -> np.ndarray:
     known = ~np.isnan(records.series[variable].values)
     if not known.any():
         advice = "If the file lists only the wet days, add the dry ones, or sum it to months first."
-        raise RecordError(" ".join(["No month has a value.", *records.notes, advice]))
+        remarks = [*records.notes, advice] if variable == "rain" else records.notes
+        raise RecordError(" ".join(["No month has a value.", *remarks]))
     return known
 
 

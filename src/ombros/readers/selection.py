@@ -37,7 +37,8 @@ def variable_of(records: Records, options: ReadOptions) -> str:
     if variable not in known:
         raise RecordError(
             f"The records have no '{options.variable}'. Choose --variable from: "
-            f"{', '.join(known)}. If each column holds it for one station, give --wide."
+            f"{', '.join(known)}. If a column holds it, give --columns value=HEADING or, if each "
+            "holds it for one station, --wide."
         )
     if variable == "rain" and options.variable_kind not in (None, "amount"):
         raise SettingsError("Rain is an amount. --variable-kind is for another --variable.")

@@ -9,7 +9,7 @@ from ombros.readers import headings
 from ombros.readers.options import ReadOptions
 from ombros.readers.readings import Contents, Readings
 from ombros.readers.tables import numbers, places
-from ombros.readers.tables.other_series import other_series, variable_name, wanted_variable
+from ombros.readers.tables.other_series import other_series, wanted_variable
 from ombros.readers.tables.rows import chosen_rows
 from ombros.readers.tables.seasons import dated_by_season, file_under
 from ombros.readers.tables.stated_unit import StatedUnits
@@ -57,10 +57,7 @@ def read_table(
         choice, layout = chooser.wide(is_long=stations.column is not None), "a column per station"
         stations = Stations([], stations.index)
     stated = StatedUnits(dated, choice, options, {holds: unit} if unit else {}, rows.parameter)
-    reader = _Reader(dated, stations, choice, stated, options)
-    readings, notes = reader.read()
-    if layout == "long" and not format:
-        notes += _possible_stations(choice, stations, readings, options)
+    readings, notes = _Reader(dated, stations, choice, stated, options).read()
     if seasonal:
         file_under(Season.parse(str(options.season)), readings)
     if located.empty:
@@ -180,23 +177,6 @@ class _Reader:
             f"{totals[0].where(int(differs.argmax()))}: the total is not the sum of its row "
             f"({len(set(rain.rows[differs]))} such rows). It is not used; check the row."
         ]
-
-
-def _possible_stations(
-    choice: Choice, stations: Stations, readings: list[Readings], options: ReadOptions
-) -> list[str]:
-    """A note if the columns beside the rain could as well be gauges."""
-    rain = dict(choice.columns).get("rain")
-    asked = variable_name(options.variable)
-    unknown = [
-        p.variable for p in readings if not headings.role(p.variable) and p.variable != asked
-    ]
-    if not (rain and unknown) or stations.column or rain.given or options.rain_column:
-        return []
-    return [
-        f"{rain.label}: '{rain.name}' is read as the rainfall, and {', '.join(unknown[:8])} as "
-        "other series. If each is a station, give --wide."
-    ]
 
 
 def _taken(dated: Timeline, choice: Choice, stations: Stations, parameter: str) -> str:
