@@ -23,6 +23,7 @@ _DECIDING: dict[str, dict[str, Any]] = {
     "crpss_smooth": {"colour": ORANGE, "label": "Over smoothed climatology", "marker": "s"},
     "crpss_all_years": {"colour": GREY, "label": "Over all earlier years", "marker": "D"},
 }
+_MOST_NAMED = 8  # Along an axis.
 _OFF_SCALE = 5  # Times the reach of a typical interval.
 _QUARTERS = ("Dec–Feb", "Mar–May", "Jun–Aug", "Sep–Nov")
 
@@ -80,6 +81,8 @@ def _deciding(table: pd.DataFrame) -> list[tuple[np.ndarray, dict[str, Any]]]:
 def skill_by_lead(issued: Issued) -> Sketch:
     """The skills that decide the verdict, for each season and at each lead."""
     outlooks = issued.seasons_and_months
+    if len(issued.seasons) > 1 and len(outlooks) > _MOST_NAMED and issued.months:
+        outlooks = issued.months  # The seasons' names would overlap, and each has its own table.
     table = pd.DataFrame([outlook.network for outlook in outlooks])
     names = [o.short_name.split()[0] if o.is_season else str(o.target.lead) for o in outlooks]
     if len(names) <= 6:

@@ -22,7 +22,7 @@ from ombros.results.places import Places
 _CLASSES = ((-2, "extreme drought"), (-1.5, "severe drought"), (DROUGHT, "moderate drought"))
 _EXPLANATION = (
     "The standardised precipitation index (SPI) ranks the rain of the last 1, 3, 6 or 12 months "
-    "among the same months of other years. Zero is the median. Drought is −1 or less, which "
+    "among the same months of {years}. Zero is the median. Drought is −1 or less, which "
     "comes about one year in six; −1.5 is severe and −2 extreme. Three months speak for soil and "
     "crops, and twelve for rivers and reservoirs. Part of a coming window has already fallen, so a "
     "chance can be high without any skill: “climatology's” is what that part alone implies."
@@ -40,9 +40,12 @@ def section(wording: Wording, addresses: Sequence[str]) -> Section | None:
     gauges = Places.gauges(issued.run)
     is_listed = not len(gauges) or any(addresses[row] for row in gauges.rows)
     tables = [] if is_listed else [_counts(wording, gauges)]
-    if any(addresses):
-        tables += [_driest_first(drought, addresses) for drought in spoken_of]
-    return Section("Drought", [*text, _EXPLANATION], tables=tables, chooser="Drought over")
+    for rows in (np.flatnonzero(~issued.run.gauges), gauges.rows):
+        if listed := [row for row in rows.tolist() if addresses[row]]:
+            tables += [_driest_first(drought, listed, addresses) for drought in spoken_of]
+    years = issued.months[0].reference or "other years"
+    text.append(_EXPLANATION.format(years=years))
+    return Section("Drought", text, tables=tables, chooser="Drought over")
 
 
 def _untold(wording: Wording, drought: Drought) -> Iterator[str]:
@@ -57,9 +60,9 @@ def _untold(wording: Wording, drought: Drought) -> Iterator[str]:
         yield f"There is no SPI-{drought.scale} now {words.joined(causes)}."
 
 
-def _driest_first(drought: Drought, addresses: Sequence[str]) -> Table:
+def _driest_first(drought: Drought, listed: list[int], addresses: Sequence[str]) -> Table:
     issued, window = drought.issued, words.counted(drought.scale, "month")
-    rows = [row for row in np.argsort(drought.index, kind="stable").tolist() if addresses[row]]
+    rows = [listed[position] for position in np.argsort(drought.index[listed], kind="stable")]
     heading = words.heading(issued.run, rows)
     return Table(
         f"SPI now, the driest first, and the chance of a drought over {window}",
@@ -95,12 +98,10 @@ def _station_row(drought: Drought, row: int) -> Row:
     }
     for step in drought.leads:
         cells[month_tick(issued.origin + step)] = percent(drought.chances[row, step]) or NO_VALUE
-    month, has_chance = (
-        months.NAMES[(issued.origin + lead) % 12][:3],
-        np.isfinite(drought.chances[row, lead]),
-    )
+    month = months.NAMES[(issued.origin + lead) % 12][:3]
+    has_chance = np.isfinite(drought.chances[row, lead])
     cells[f"Climatology's, {month}"] = percent(value("p_drought_climatology")[lead])
-    cells[f"Advice, {month}"] = _flag("spi_advice", value("spi_advice")[lead]) if has_chance else ""
+    cells[f"{TRUST} ({month})"] = _flag("spi_advice", value("spi_advice")[lead]) if has_chance else ""
     for scale in (scale for scale in issued.scales if scale not in (1, drought.scale)):
         cells[f"SPI-{scale}"] = number(value("spi", scale)[0])
     return cells | {"Note": _notes(issued, value("spi_note")[: drought.leads.stop])}

@@ -24,8 +24,9 @@ _SHOWN = (
 
 
 def frame_of(rows: Sequence[Row]) -> pd.DataFrame:
-    """Rows as a table, without the columns that are empty in all of them."""
-    names = [name for name in (rows[0] if rows else ()) if any(row[name] for row in rows)]
+    """Rows as a table, without the columns that have no value in any of them."""
+    columns = rows[0] if rows else ()
+    names = [name for name in columns if any(row[name] not in ("", NO_VALUE) for row in rows)]
     cells = np.array([[row[name] for name in names] for row in rows], object)
     return pd.DataFrame(
         cells.reshape(len(rows), len(names)), columns=pd.Index(names, object), dtype=object
