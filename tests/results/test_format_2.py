@@ -103,7 +103,6 @@ def test_an_old_season_keeps_its_own_numbers_beside_the_total_of_its_months(tmp_
 @pytest.mark.parametrize(
     ("name", "words"),
     [
-        ("months", "January 2012"),
         ("season", "February to April 2012"),
         ("begun", "February to April 2011"),
         ("yearly", "February to April 2012"),
@@ -131,6 +130,15 @@ def test_an_old_bulletin_says_what_its_own_limits_were(name, limits, climatology
     bulletin.write(Run.open(old(name, tmp_path)), tmp_path)
     assert limits in text_of(tmp_path / "bulletin.html")
     assert f"the same months brought {climatology}" in text_of(tmp_path / "bulletin.html")
+
+
+def test_an_old_report_says_how_its_own_scores_and_advice_came_about(tmp_path):
+    page = text_of(Run.open(old("months", tmp_path)).rebuild(jobs=1))
+    assert "climatology: the same calendar month in earlier years" in page
+    assert "against both plain and smoothed climatology." in page
+    assert "lead 1 for 3 months" in page
+    for untrue in ("from December</td>", "together with its neighbours"):
+        assert untrue not in page
 
 
 def test_an_old_run_is_saved_elsewhere_with_advice_for_a_gis(tmp_path):

@@ -28,14 +28,15 @@ def _explanation(outlook: Outlook) -> str:
         "the share of climatology's error that was removed; MSSS and RPSS are the same for the "
         f"expected value and the odds.{good} The verdict is “better” only if the 90% interval is "
         "above zero against both plain and smoothed climatology"
-        f"{harder if issued.run.settings.reference else ''}."
+        f"{harder if outlook.reference and not outlook.has_other_limits else ''}."
     )
 
 
 def skill(issued: Issued, rows: Sequence[int]) -> Section:
     """Skill over the network at every lead, and at the stations in ``rows``."""
     first, several = issued.months[0], len(issued.names) > 1
-    text = [_explanation(first), _ADVICE if several else "", verdicts.ingredients(first)]
+    advice = _ADVICE if several and issued.has_pooled_advice else ""
+    text = [_explanation(first), advice, verdicts.ingredients(first)]
     network = [
         {"Lead": str(outlook.target.lead)}
         | skill_row(outlook.network, explained(outlook.network["verdict"], outlook.network))

@@ -69,7 +69,7 @@ def _reference(wording: Wording) -> Iterator[str]:
     asked = wording.issued.run.settings.reference
     moved: dict[str, list[str]] = {}
     for outlook in wording.issued.leading:
-        if asked and outlook.reference != asked:
+        if asked and outlook.reference != asked and not outlook.has_other_limits:
             period = wording.language.short_period(*outlook.span)
             moved.setdefault(wording.reference(outlook), []).append(period)
     for years, periods in moved.items():

@@ -46,7 +46,7 @@ def horizon(outlook: Outlook) -> str:
 def baseline(outlook: Outlook) -> str:
     """What the hindcasts were set against, to end a sentence."""
     target = "season" if outlook.is_season else "calendar month"
-    if reference := outlook.issued.run.settings.reference:
+    if (reference := outlook.issued.run.settings.reference) and not outlook.has_other_limits:
         return (
             f"the same {target} in {reference} or, for a forecast from before its end, in as many "
             "years up to then"

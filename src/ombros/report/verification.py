@@ -148,7 +148,7 @@ def _latest(run: Results) -> list[Card]:
         parts = [f"{word.lower()} at {count:,}" for word, count in counts.items() if count]
         if len(thirds) < len(rows):
             parts.append(f"without thirds at {len(rows) - len(thirds):,}")
-        text += f" It was {joined(parts)}."
+        text += f" The outcome was {joined(parts)}."
     return [Card(period(start, end), f"{inside:,} of {where}", text)]
 
 

@@ -12,7 +12,16 @@ import xarray as xr
 from ombros import gaps, months
 from ombros.errors import SettingsError
 from ombros.results import progress
-from ombros.results.layout import ARRAYS, LIMITS, MONTHS, PLAIN, SEASON, STATES, TOTALS
+from ombros.results.layout import (
+    ARRAYS,
+    MONTHLY_TOTALS,
+    MONTHS,
+    OWN_ADVICE,
+    PLAIN_LIMITS,
+    SEASON,
+    STATES,
+    TOTALS,
+)
 from ombros.results.results import Results
 from ombros.scores.probabilistic import at, chance_below
 from ombros.targets import Target
@@ -104,7 +113,12 @@ class Issued:
     @property
     def has_smoothed_limits(self) -> bool:
         """Whether the thirds are a smoothed climatology's. Older runs may cut plain values."""
-        return self.run.dataset.attrs.get(LIMITS) != PLAIN
+        return PLAIN_LIMITS not in self.run.dataset.attrs
+
+    @property
+    def has_pooled_advice(self) -> bool:
+        """Whether the advice weighs the neighbours' evidence too. An older run's does not."""
+        return OWN_ADVICE not in self.run.dataset.attrs
 
     def byline(self, row: int | None = None) -> str:
         """Whose forecast a figure shows. A record that is too short gets climatology's."""
@@ -151,8 +165,8 @@ class Outlook:
 
     @property
     def is_yearly(self) -> bool:
-        """Whether it is verified on one case a year, as seasons and totals are."""
-        return self.group != MONTHS
+        """Whether it is verified on one case a year, as seasons and today's totals are."""
+        return self.is_season or (self.group == TOTALS and MONTHLY_TOTALS not in self.data.attrs)
 
     @property
     def states(self) -> np.ndarray:
@@ -308,7 +322,8 @@ class Outlook:
     def distance(self) -> str:
         """As in the title of its evidence: "lead 2", or "Feb–May from December"."""
         if not self.is_yearly:
-            return f"lead {self.target.lead}"
+            lead, length = self.target.lead, self.target.length
+            return f"lead {lead}" if length == 1 else f"lead {lead} for {length} months"
         origin = months.NAMES[self.issued.origin % 12]
         return f"{self.short_name.split()[0]} from {origin}"
 

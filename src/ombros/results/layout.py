@@ -28,8 +28,10 @@ from ombros.verification.verdict import WITHHELD
 MONTHS, TOTALS, SEASON = agenda.MONTHS, agenda.TOTALS, agenda.SEASON
 TARGET = "target"  # Stands for the group's own dimension, "lead" or "total".
 OF_VARIABLE = "variable"  # Stands for the units of what is forecast.
-# An attribute, and its value where the tercile limits are the years' own and were not smoothed.
-LIMITS, PLAIN = "tercile_limits", "plain"
+# Attributes that are 1 where a migrated run's numbers came about otherwise than today's do.
+PLAIN_LIMITS = "plain_limits"  # The tercile limits are the years' own, and were not smoothed.
+OWN_ADVICE = "own_advice"  # The advice rests on each place's own verdict alone.
+MONTHLY_TOTALS = "monthly_totals"  # The totals were verified from every month of the year.
 
 STATES = ("closed", "short", "ready")
 SPI_NOTES = (

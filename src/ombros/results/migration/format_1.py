@@ -13,7 +13,7 @@ import pandas as pd
 import xarray as xr
 
 from ombros.records.dataset import listed
-from ombros.results.layout import ARRAYS, LIMITS, OUTLOOKS, PLAIN, TARGET, TOTALS, WITHHELD
+from ombros.results.layout import ARRAYS, OUTLOOKS, PLAIN_LIMITS, TARGET, TOTALS, WITHHELD
 from ombros.results.migration.contents import Contents
 from ombros.scores.probabilistic import EVEN, chance_below
 
@@ -29,7 +29,7 @@ def to_format_2(contents: Contents) -> Contents:
     """A run."""
     old, tables = contents.dataset, contents.tables
     data = old.assign_coords(kind=("station", _station_kinds(old))).assign_attrs(
-        {LIMITS: PLAIN},
+        {PLAIN_LIMITS: 1},
         variable_kind=_variable_kind(old.attrs["variable"]),
         last_month=old.attrs["period"][-7:],
         reference="",

@@ -12,7 +12,7 @@ import pandas as pd
 import xarray as xr
 
 from ombros.records.dataset import listed
-from ombros.results.layout import LIMITS, PLAIN, SEASON, STATES, WITHHELD
+from ombros.results.layout import MONTHLY_TOTALS, OWN_ADVICE, PLAIN_LIMITS, SEASON, STATES, WITHHELD
 from ombros.results.migration.contents import Contents
 from ombros.scores.bootstrap import VERDICTS
 from ombros.scores.probabilistic import at, chance_below
@@ -33,6 +33,7 @@ LATER_COLUMNS = {
     "changes": ["previous_advice", "advice", "previous_p_zero", "p_zero"],
     **{f"season_{name}": ["length"] for name in _OF_SEASONS},
 }
+_BETTER = VERDICTS.index("better")
 _THIRDS = ("lower", "upper", "p_below", "p_above", "usual_below", "usual_above")
 
 
@@ -42,11 +43,11 @@ def to_format_3(old: Contents) -> Contents:
         return old._replace(tables=_tables(old))
     oddities = old.tables["stations"].set_index("station")["oddities"]
     is_smoothed = oddities.reindex(old.dataset["station"].values).str.contains("looks smoothed")
-    attrs, groups = dict(old.dataset.attrs), dict(old.groups)
+    attrs, groups = old.dataset.attrs | {OWN_ADVICE: 1, MONTHLY_TOTALS: 1}, dict(old.groups)
     if SEASON in groups:
         groups[SEASON] = groups[SEASON].assign_attrs(test_from=attrs.pop("season_test_from"))
     if attrs["reference"]:  # Only the normal and the limits came from it, and these unsmoothed.
-        attrs[LIMITS] = PLAIN
+        attrs[PLAIN_LIMITS] = 1
     if last_issue := listed(old.dataset, "last_issue"):
         attrs["ombros_last_issue"] = json.dumps([last_issue[0] | {"other_release": False}])
     smoothed = xr.Variable("station", is_smoothed.to_numpy(bool))
@@ -94,7 +95,7 @@ def _outlooks(old: xr.Dataset, is_smoothed: xr.Variable) -> xr.Dataset:
         "estimated": xr.zeros_like(old["fallen"].variable),
     }
     if "spi_verdict" in old:
-        arrays["spi_advice"] = _advice_of_verdict(old["spi_verdict"].variable)
+        arrays["spi_advice"] = _drought_advice(old["spi_verdict"].variable, reason)
     labels = {
         name: (target, np.full(old.sizes[target], old.attrs[name], object))
         for name in ("test_from", "reference")
@@ -115,7 +116,7 @@ def _advice_reason(issued: xr.Dataset, is_smoothed: xr.Variable) -> xr.Variable:
         "step in the record": is_withheld("step in the record"),
         "smoothed record": is_smoothed.set_dims(verdict.sizes),
         "worse": verdict == VERDICTS.index("worse"),
-        "own record": verdict == VERDICTS.index("better"),
+        "own record": verdict == _BETTER,
         "no gain at this time of year": is_withheld("no gain at this time of year"),
         "no skill shown": verdict.notnull(),
     }
@@ -129,8 +130,11 @@ def _advice(uses_odds: xr.Variable, known_where: xr.Variable) -> xr.Variable:
     return xr.where(uses_odds, odds, climatology).where(known_where.notnull()).astype(np.float32)
 
 
-def _advice_of_verdict(verdict: xr.Variable) -> xr.Variable:
-    return _advice(verdict == VERDICTS.index("better"), verdict)
+def _drought_advice(verdict: xr.Variable, reason: xr.Variable) -> xr.Variable:
+    """From a window's own verdict, unless the next month's ``reason`` is a flaw that it shares."""
+    flaws = [REASONS.index(flaw) for flaw in ("input lacking", "smoothed record")]
+    is_flawed = xr.DataArray(reason.isel(lead=0)).isin(flaws).variable
+    return _advice((verdict == _BETTER) & ~is_flawed, verdict)
 
 
 def _lean(issued: xr.Dataset) -> xr.Variable:
@@ -167,7 +171,7 @@ def issue_to_format_3(old: xr.Dataset) -> xr.Dataset:
     """
     has_thirds = ~_has_no_lowest_third(old)
     arrays = {name: old[name].variable.where(has_thirds) for name in _THIRDS}
-    arrays["advice"] = _advice_of_verdict(old["verdict"].variable)
+    arrays["advice"] = _advice(old["verdict"].variable == _BETTER, old["verdict"].variable)
     arrays["p_zero"] = _chance_of_zero(old, "quantiles")
     arrays["smooth_all_years"] = old["smooth"].variable
     return old.assign(arrays).assign_coords(is_rolling=~old["is_season"].variable)
