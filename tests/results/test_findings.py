@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from made_up import gauges, places
 
 import ombros
+from ombros import report
 from ombros.report import bulletin, catalogue
 from ombros.results import progress
 from ombros.results.drought import droughts
@@ -76,7 +77,7 @@ def test_a_season_that_cannot_be_forecast_is_told_from_those_that_can():
     table = gauges(1, 12)
     run = ombros.forecast(table[table["date"] != "1991-11"], season="Nov-Jan,Jan-Mar", **QUICK)
     assert catalogue.absences(wording_of(run)) == [
-        "Nov–Jan 1992. No outlook, because a month of the season so far is missing, at S00."
+        "Nov–Jan 1991/92. No outlook, because a month of the season so far is missing, at S00."
     ]
 
 
@@ -149,3 +150,11 @@ def test_a_level_reaches_normal_if_the_rest_averages_what_is_needed(observed, to
     assert np.mean([*observed, *[needed] * to_come]) == pytest.approx(normal, abs=1e-9)
     so_far = progress.so_far(fallen, len(observed), length, "level")
     assert so_far == pytest.approx(np.mean(observed), abs=1e-9)
+
+
+def test_the_terminal_names_every_closed_gauge_however_many():
+    table = gauges(20, 8)
+    run = ombros.forecast(table[(table["station"] == "S00") | (table["date"] < "1984")], **QUICK)
+    (sentence,) = (line for line in report.headlines(run) if line.startswith("No outlook"))
+    assert "at 19 of 20 stations" in sentence
+    assert all(f"S{number:02d} " in sentence for number in range(1, 20))

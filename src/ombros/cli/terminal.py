@@ -19,7 +19,9 @@ from ombros.workflows import presenting
 from ombros.workflows.presenting import Reading
 
 _MOST_ROWS, _MOST_NOTES = 60, 8
+_MOST_SEASONS = 3  # Each of so many seasons brings its own `_MOST_ROWS`.
 _GAP = 2  # Characters between two columns.
+_ROW_KEYS = ("Month", "Season", "Method")
 
 
 def _say(text: str, *, note: bool = False, style: str = "") -> None:
@@ -48,7 +50,7 @@ def _show(frame: pd.DataFrame) -> None:
 
 def _side_by_side(widths: dict[str, int], room: int) -> list[list[str]]:
     """The columns in parts that fit. Each part repeats those that say which row it is."""
-    keys = [name for index, name in enumerate(widths) if index == 0 or name in ("Month", "Method")]
+    keys = [name for index, name in enumerate(widths) if index == 0 or name in _ROW_KEYS]
     parts = [keys]
     for name in (name for name in widths if name not in keys):
         if parts[-1] != keys and sum(widths[n] + _GAP for n in (*parts[-1], name)) > room:
@@ -131,10 +133,11 @@ def run(kind: str, out: Path, options: dict[str, Any]) -> int:
     _name_edited(finished.edited)
     findings = findings_of(finished)
     _say(f"\n{findings.title}", style="bold")
+    most_rows = _MOST_ROWS * min(len(finished.seasons) or 1, _MOST_SEASONS)
     if len(findings.table):
-        _show(findings.table.head(_MOST_ROWS))
-    if len(findings.table) > _MOST_ROWS:
-        _say(f"These are the first {_MOST_ROWS} rows. The run folder has them all.\n")
+        _show(findings.table.head(most_rows))
+    if len(findings.table) > most_rows:
+        _say(f"These are the first {most_rows} rows. The run folder has them all.\n")
     for text in findings.headlines:
         _say(text)
     _say(f"\nReport: {out / 'report.html'}")

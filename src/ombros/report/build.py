@@ -55,7 +55,8 @@ def headlines(run: Results, author: Author = outlook) -> list[str]:
     """The run's findings in a few sentences."""
     opening = author.opening(run)
     cautions = (f"{opening.caution} {caution}" for caution in opening.cautions)
-    parts = (*opening.cards, opening.verdict, *cautions, *opening.remarks)
+    remarks = opening.remarks_in_full or opening.remarks
+    parts = (*opening.cards, opening.verdict, *cautions, *remarks)
     return [str(part) for part in parts if part]
 
 

@@ -28,23 +28,28 @@ def title(run: Results) -> str:
 
 def opening(run: Results) -> Opening:
     wording = _wording(run)
-    remarks = [
-        *catalogue.drought(wording),
-        *catalogue.absences(wording, _MOST_NAMED),
-        *catalogue.shortcomings(wording, _MOST_NAMED),
-        *_reference(wording),
-        *_model_starts(wording),
-        changes.sentence(run),
-    ]
     return Opening(
         comparison.verdict(wording.issued) if run.kind == "compare" else None,
         [card(wording, statement) for statement in catalogue.statements(wording)],
-        list(filter(None, remarks)),
+        _remarks(wording, _MOST_NAMED),
         [str(caution) for caution in catalogue.cautions(wording)],
         subtitle=" · ".join(_basis(wording)),
         notes=list(_notes(wording)),
         language=wording.language,
+        remarks_in_full=_remarks(wording, None),
     )
+
+
+def _remarks(wording: Wording, most_absent: int | None) -> list[str]:
+    remarks = [
+        *catalogue.drought(wording),
+        *catalogue.absences(wording, most_absent),
+        *catalogue.shortcomings(wording, _MOST_NAMED),
+        *_reference(wording),
+        *_model_starts(wording),
+        changes.sentence(wording.issued.run),
+    ]
+    return list(filter(None, remarks))
 
 
 def _wording(run: Results) -> Wording:

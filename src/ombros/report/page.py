@@ -142,6 +142,8 @@ class Opening:
         Reasons to doubt the rest, which stand above the cards.
     subtitle, notes
         What the run rests on, and the small print. Only the report shows them.
+    remarks_in_full
+        For the terminal, if ``remarks`` cut a list of names short.
     """
 
     verdict: Verdict | None
@@ -151,6 +153,7 @@ class Opening:
     subtitle: str = ""
     notes: Sequence[str] = ()
     language: Language = field(default_factory=lambda: Language("en"))
+    remarks_in_full: Sequence[str] = ()
 
     @property
     def caution(self) -> str:

@@ -64,10 +64,16 @@ def derive(run: Results) -> pd.DataFrame:
     )
 
 
+def complete(run: Results) -> None:
+    """Give their table to a forecast or a comparison that has none, as before format 3."""
+    if run.kind in ("forecast", "compare") and TABLE not in run.table_names:
+        run.add_table(TABLE, derive(run))
+
+
 def of(issued: Issued, *names: str) -> pd.DataFrame:
     """A run's findings of some names, with each place's position as ``row``, or -1."""
-    run = issued.run
-    table = run.table(TABLE) if TABLE in run.table_names else derive(run)
+    complete(issued.run)
+    table = issued.run.table(TABLE)
     table = table[table["finding"].isin(names)]
     return table.assign(row=pd.Index(issued.names).get_indexer(table["station"]))
 
@@ -105,8 +111,9 @@ def _has_oddity(issued: Issued, words: str) -> np.ndarray:
 
 
 def _is_smoothed(issued: Issued) -> np.ndarray:
-    # The advice withholds its trust from any variable's smoothed record; only rain has oddities.
-    return _has_oddity(issued, "looks smoothed") | (issued.headline.reasons == SMOOTHED)
+    # Only rain has oddities, but any variable's smoothing decides its advice.
+    is_reason = np.any([outlook.reasons == SMOOTHED for outlook in issued.outlooks], axis=0)
+    return _has_oddity(issued, "looks smoothed") | is_reason
 
 
 def _records(issued: Issued) -> Iterator[Row]:

@@ -23,7 +23,7 @@ from ombros.results.layout import (
     TOTALS,
 )
 from ombros.results.results import Results
-from ombros.scores.probabilistic import at, chance_below
+from ombros.scores.probabilistic import at
 from ombros.targets import Target
 from ombros.verification import outlook as verified
 from ombros.verification.advice import ADVICE
@@ -136,21 +136,7 @@ class Outlook:
     target: Target
 
     def __getitem__(self, name: str) -> np.ndarray:
-        if name not in self:
-            return self._not_yet_stored(name)
         return self.issued.array(name, self.group)[:, self.index]
-
-    def _not_yet_stored(self, name: str) -> np.ndarray:
-        """Stand-ins for the arrays of format 3, until every run has them."""
-        is_amount = self.issued.variable.is_amount
-        if name in ("usual_q10", "usual_q90"):
-            return at(self["climatology"], int(name[-2:]) / 100)
-        if name in ("p_zero", "usual_zero"):
-            chance = chance_below(self["quantiles" if name == "p_zero" else "climatology"], 0)
-            return np.where(is_amount, chance, np.nan)
-        if name == "estimated":
-            return np.zeros(len(self.issued.names))
-        raise KeyError(name)
 
     def __contains__(self, name: str) -> bool:
         return name in self.data
@@ -171,8 +157,7 @@ class Outlook:
     @property
     def states(self) -> np.ndarray:
         """(station,) positions in `STATES`."""
-        states = self.issued.array("state", self.group)
-        return states if states.ndim == 1 else states[:, self.index]
+        return self["state"]
 
     @cached_property
     def is_forecast(self) -> np.ndarray:
@@ -181,12 +166,8 @@ class Outlook:
 
     @cached_property
     def advice(self) -> np.ndarray:
-        """(station,) `USE_THE_ODDS` or `USE_CLIMATOLOGY`, and "" without an outlook."""
-        if "advice" in self:
-            advice = self.words("advice")
-        else:
-            advice = np.where(self.words("verdict") == "better", USE_THE_ODDS, USE_CLIMATOLOGY)
-        return np.where(self.is_forecast, advice, "").astype(object)
+        """(station,) "use the odds" or "use climatology", and "" without an outlook."""
+        return np.where(self.is_forecast, self.words("advice"), "")
 
     @cached_property
     def uses_odds(self) -> np.ndarray:
@@ -195,19 +176,11 @@ class Outlook:
     @cached_property
     def reasons(self) -> np.ndarray:
         """(station,) the ``advice_reason`` in words, and "" without an outlook."""
-        if "advice_reason" in self:
-            reasons = self.words("advice_reason")
-        else:
-            named = {"better": "own record", "no better": "no skill shown", "": "too short"}
-            reasons = np.array([named.get(word, word) for word in self.words("verdict")], object)
-            reasons = np.where(self["withheld"] > 0, self.words("withheld"), reasons)
-        return np.where(self.is_forecast, reasons, "").astype(object)
+        return np.where(self.is_forecast, self.words("advice_reason"), "")
 
     @cached_property
     def leans(self) -> np.ndarray:
         """(station,) `BELOW`, `NEAR_NORMAL`, `ABOVE`, `NO_LEAN` or `NO_THIRDS`."""
-        if "lean" not in self:
-            return np.where(np.isnan(self["p_below"]), NO_THIRDS, lean(self.odds))
         sides = {"below": BELOW, "near": NEAR_NORMAL, "above": ABOVE, "none": NO_LEAN}
         return np.array([sides.get(word, NO_THIRDS) for word in self.words("lean")])
 
@@ -231,9 +204,7 @@ class Outlook:
     @property
     def reference(self) -> str:
         """The years of its climatology, as "1991-2020", or "" for all earlier years."""
-        if "reference" in self.data.coords:
-            return str(self.data["reference"].values[self.index])
-        return self.issued.run.dataset.attrs.get("reference", "")
+        return str(self.data["reference"].values[self.index])
 
     @cached_property
     def odds(self) -> np.ndarray:
@@ -270,11 +241,6 @@ class Outlook:
         """(station,) what the months to come must total, or average, to reach normal."""
         observed, kind = self.target.observed_months, self.issued.variable.kind
         return progress.needed(self["fallen"], self["normal"], observed, self.target.length, kind)
-
-    def has_odds(self, rows: np.ndarray) -> bool:
-        """Whether at least half of these stations have odds, so that their mean speaks for all."""
-        known = np.isfinite(self["p_below"][rows]).sum()
-        return bool(known and 2 * known >= np.isfinite(self["mean"][rows]).sum())
 
     def word(self, name: str, row: int) -> str:
         """The meaning of a flag such as ``verdict``, or ""."""

@@ -210,6 +210,10 @@ class Results:
             self._tables[name] = pd.concat(self.pieces(name), ignore_index=True)
         return self._tables[name]
 
+    def add_table(self, name: str, table: pd.DataFrame) -> None:
+        """Hold one more table. The file does not change."""
+        self._tables[name] = table
+
     def rows(self, name: str, **wanted: object) -> pd.DataFrame:
         """The rows of a table that have these values, as in ``rows("scores", lead=1)``."""
         table = self.table(name)

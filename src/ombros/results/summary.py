@@ -14,7 +14,7 @@ from ombros.scores.probabilistic import chance_below
 from ombros.variables import Variable
 
 # The gaps from the usual odds that count, with a lean and without.
-SAME_ODDS, _FAR_ODDS = 0.05, 0.075
+_SAME_ODDS, _FAR_ODDS = 0.05, 0.075
 _FEW = 0.1  # The share of the places that can be in doubt, or have news, without the whole.
 
 
@@ -26,7 +26,7 @@ def unusual(odds: np.ndarray, usual: np.ndarray) -> np.ndarray:
     [False, True, True]
     """
     gap = abs(odds - usual).max(axis=-1)
-    return gap >= np.where(lean(odds) == NO_LEAN, _FAR_ODDS, SAME_ODDS)
+    return gap >= np.where(lean(odds) == NO_LEAN, _FAR_ODDS, _SAME_ODDS)
 
 
 def median_against_normal(values: np.ndarray, normal: np.ndarray, variable: Variable) -> np.ndarray:
@@ -182,12 +182,12 @@ class Summary:
 
     @property
     def scores(self) -> dict[str, float]:
-        """``crpss``, ``crpss_low``, ``crpss_high`` and ``cover80``: a place's, or the network's."""
-        names = ("crpss", "crpss_low", "crpss_high", "cover80")
+        """The CRPSS with its interval, and ``cover80``: a place's, or the network's."""
+        names = ("crpss", "crpss_low", "crpss_high", "crpss_smooth_low", "cover80")
         if self.lone is not None:
             is_judged = self.outlook.word("verdict", self.lone) not in ("too short", "")
             scores = {name: self.outlook[name][self.lone] for name in names}
         else:
             scores = self.outlook.network
             is_judged = scores["verdict"] != "too short"
-        return {name: float(scores[name]) if is_judged else np.nan for name in names}
+        return {name: float(scores.get(name, np.nan)) if is_judged else np.nan for name in names}

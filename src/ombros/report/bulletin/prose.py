@@ -43,8 +43,7 @@ class Prose:
         outlook = [
             str(headline) if len(issued.seasons) > 1 else f"{headline.figure} {headline.text}"
         ]
-        if run.settings.catchment:
-            outlook += [_over_area(wording, area) for area in Places.apart(run)]
+        outlook += [_over_area(wording, area) for area in Places.apart(run)]
         trust = headline.trust
         note = _lines(run.settings.note or "")  # It takes the room of the following months.
         return cls(

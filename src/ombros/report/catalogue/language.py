@@ -97,11 +97,12 @@ class Language:
         # Translators: a run of months, such as "February to May 1998".
         return self.gettext("{first} to {last}", first=opening, last=self.month(last))
 
-    def short_period(self, first: int, last: int, *, with_year: bool = True) -> str:
-        """As at the head of a column: "Feb–May 1998". The year is the last month's."""
+    def short_period(self, first: int, last: int) -> str:
+        """As at the head of a column: "Feb–May 1998", or "Dec–Feb 1997/98"."""
         ends = (datetime.date(2000, month % 12 + 1, 1) for month in dict.fromkeys((first, last)))
         names = "–".join(dates.format_date(end, "LLL", self._locale).rstrip(".") for end in ends)
-        return f"{names} {self.figures(str(last // 12))}" if with_year else names
+        later_year = f"/{last // 12 % 100:02d}" if first // 12 != last // 12 else ""
+        return f"{names} {self.figures(f'{first // 12}{later_year}')}"
 
     def between(self, low: str, high: str) -> str:
         """A range of two written numbers; nothing if either is missing."""

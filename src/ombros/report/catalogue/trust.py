@@ -132,7 +132,9 @@ def _evidence(wording: Wording, summary: Summary) -> Iterator[str]:
         yield _("Skill over the whole network: {skill} (90% interval: {interval}).", **figures)
     else:
         yield _("Skill: {skill} (90% interval: {interval}).", **figures)
+    commonest, _count = summary.reasons(summary.forecast)[0]
+    if commonest == "no skill shown" and scores["crpss_low"] > 0 >= scores["crpss_smooth_low"]:
+        yield _("Past forecasts did not clearly beat a smoothed climatology.")
     # A range that was tested with an input says nothing of one made without it.
-    is_untested = summary.reasons(summary.forecast)[0][0] == "input lacking"
-    if not is_untested and (held := language.percent(scores["cover80"])):
+    if commonest != "input lacking" and (held := language.percent(scores["cover80"])):
         yield _("The 80% range held {share} of past outcomes.", share=held)
