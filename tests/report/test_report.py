@@ -1,3 +1,4 @@
+import ast
 import html
 import json
 import re
@@ -102,6 +103,14 @@ def test_the_first_screen_is_in_the_runs_language(network, code):
     text = " ".join([report.title(run), opening.subtitle, *report.headlines(run), *opening.notes])
     assert not re.search(r"\b(the|of|and|January|climatology|Trust|Drought|Caution)\b", text)
     assert opening.language.direction == ("rtl" if code == "fa" else "ltr")
+
+
+def test_no_message_hides_in_an_f_string_where_the_catalogue_would_miss_it():
+    sources = Path(report.__file__).parent.rglob("*.py")
+    nodes = (node for path in sources for node in ast.walk(ast.parse(path.read_bytes())))
+    fields = [ast.unparse(node) for node in nodes if isinstance(node, ast.FormattedValue)]
+    assert fields
+    assert not [field for field in fields if re.search(r"(\b_|gettext)\(", field)]
 
 
 def test_a_place_without_an_outlook_keeps_its_row_and_says_why():

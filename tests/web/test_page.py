@@ -228,6 +228,12 @@ def test_only_the_options_of_the_chosen_work_are_used(client, workspace):
     assert written(workspace) == inputs
 
 
+def test_several_seasons_and_a_drought_scale_reach_the_settings(client, workspace):
+    client.post(f"{run(client, upload(client), season='jfm, Feb-Apr', drought_scale='12')}/cancel")
+    options = written(workspace)
+    assert (options["season"], options["drought_scale"]) == ("Jan-Mar,Feb-Apr", 12)
+
+
 def test_runs_wait_their_turn_and_a_cancel_keeps_the_options(client, workspace):
     forms = [upload(client) for _ in range(3)]
     runs = [run(client, settings, season="FMA") for settings in forms]

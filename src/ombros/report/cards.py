@@ -16,6 +16,7 @@ def card(wording: Wording, statement: Statement) -> Card:
     ]
     answer = None
     if trust := statement.trust:
-        headline = f"{language.gettext('Trust it?')} {trust.advice}"
+        question = language.gettext("Trust it?")
+        headline = f"{question} {trust.advice}"
         answer = Verdict(trust.tone, headline, f"{trust.reasons} {trust.evidence}".strip())
     return Card(statement.heading, statement.figure, statement.text, bar, answer)

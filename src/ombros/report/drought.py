@@ -101,7 +101,9 @@ def _station_row(drought: Drought, row: int) -> Row:
     month = months.NAMES[(issued.origin + lead) % 12][:3]
     has_chance = np.isfinite(drought.chances[row, lead])
     cells[f"Climatology's, {month}"] = percent(value("p_drought_climatology")[lead])
-    cells[f"{TRUST} ({month})"] = _flag("spi_advice", value("spi_advice")[lead]) if has_chance else ""
+    cells[f"{TRUST} ({month})"] = (
+        _flag("spi_advice", value("spi_advice")[lead]) if has_chance else ""
+    )
     for scale in (scale for scale in issued.scales if scale not in (1, drought.scale)):
         cells[f"SPI-{scale}"] = number(value("spi", scale)[0])
     return cells | {"Note": _notes(issued, value("spi_note")[: drought.leads.stop])}

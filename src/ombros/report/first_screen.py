@@ -23,17 +23,20 @@ def title(run: Results) -> str:
     issued = wording.issued
     last = issued.headline if issued.seasons else issued.months[-1]
     period = wording.language.period(issued.headline.span[0], last.span[1])
-    return f"{catalogue.title(wording)}: {period}"
+    return wording.language.gettext(
+        "{title}: {period}", title=catalogue.title(wording), period=period
+    )
 
 
 def opening(run: Results) -> Opening:
     wording = _wording(run)
+    separator = " | " if wording.language.direction == "rtl" else " · "  # A Persian zero is a dot.
     return Opening(
         comparison.verdict(wording.issued) if run.kind == "compare" else None,
         [card(wording, statement) for statement in catalogue.statements(wording)],
         _remarks(wording, _MOST_NAMED),
         [str(caution) for caution in catalogue.cautions(wording)],
-        subtitle=" · ".join(_basis(wording)),
+        subtitle=separator.join(_basis(wording)),
         notes=list(_notes(wording)),
         language=wording.language,
         remarks_in_full=_remarks(wording, None),

@@ -135,7 +135,7 @@ def _range(wording: Wording, outlook: Outlook, row: int) -> str:
     low, high = (at(outlook["quantiles"][row], level) for level in (0.1, 0.9))
     text = _("80% range: {range}.", range=wording.with_units(wording.span(low, high)))
     if mean > high and wording.written(mean) != wording.written(high):
-        return f"{text} {_('Rare extreme years lift the expected value above that.')}"
+        return " ".join([text, _("Rare extreme years lift the expected value above that.")])
     return text
 
 

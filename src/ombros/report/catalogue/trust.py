@@ -62,9 +62,9 @@ def _use_odds(wording: Wording, summary: Summary) -> str:
     else:
         advice = _("Use the odds at {places}.", places=_where(wording, summary, rows))
     if summary.is_doubted:
-        return f"{advice} {_('But check the caution first: this skill may be false.')}"
+        return " ".join([advice, _("But check the caution first: this skill may be false.")])
     if not summary.has_news:
-        return f"{advice} {_('They are close to the usual ones.')}"
+        return " ".join([advice, _("They are close to the usual ones.")])
     return advice
 
 
