@@ -75,6 +75,8 @@ class History:
         The components' own earlier forecasts, from which the blend and the spread are learned.
     lacking
         For those forecasts, the share of the fitted signal whose inputs were missing.
+    unshared
+        (station, month) whether no neighbour had such rain, if that is known.
     season
         If set, ``values`` are this season's totals, each under its last month.
     reference
@@ -91,6 +93,7 @@ class History:
     issued: Mapping[str, Ahead] = field(default_factory=dict)
     lacking: Mapping[str, Ahead] = field(default_factory=dict)
     variable: Variable = field(default_factory=Variable)
+    unshared: np.ndarray | None = None
     season: Season | None = None
     reference: Reference | None = None
 
@@ -98,6 +101,8 @@ class History:
         if self.start % 12:
             raise RecordError("A History starts in a January. Pad the first year with NaN.")
         object.__setattr__(self, "values", _sealed(self.values))
+        if self.unshared is not None:
+            object.__setattr__(self, "unshared", _sealed(self.unshared, bool))
         for kind in ("covariates", "indices"):
             series = {name: _sealed(array) for name, array in sorted(getattr(self, kind).items())}
             object.__setattr__(self, kind, series)
@@ -166,6 +171,7 @@ class History:
         return replace(
             self,
             values=self.values[rows, time],
+            unshared=None if self.unshared is None else self.unshared[rows, time],
             covariates={name: series[rows, time] for name, series in self.covariates.items()},
             indices={name: series[time] for name, series in self.indices.items()},
             known_ahead=part(self.known_ahead),

@@ -1,7 +1,10 @@
 """Values that are evidently not measurements: typos, and gaps filled with the month's normal.
 
 They stay in the records and in the `observed` column. They are only kept out of what is learned
-and scored, where one would move a normal, and the other would make a range far too narrow.
+and scored, where one would move a normal, and the other would make a range far too narrow. A lone
+storm in a rainless month may be real, so it is scored. But it is not learned from either.
+
+`check` and every forecast use this one rule.
 """
 
 from dataclasses import dataclass
@@ -9,14 +12,23 @@ from typing import Self
 
 import numpy as np
 
-from ombros import gaps, months
+from ombros import gaps, months, sphere
+from ombros.variables import Variable
 
 # A typo of rain is this many times the third largest real month, and this many mm above it. The
 # largest months in the benchmark's climates, deserts included, stay under one or the other.
 _TYPO_FACTOR, _TYPO_MARGIN_MM = 4, 500
 _TYPO_SETTLED_MONTHS = 120  # A shorter record has seen few storms, so its margin is wider in step.
 _MOST_TYPOS = 12  # A whole year may be typed in tenths.
-# In any other series, a typo lies this many times the range of the rest beyond it.
+# A neighbour within this distance shares a rainfall if it had this share of it.
+_NEIGHBOUR_KM, _SHARED = 300, 0.5
+# Unshared rain is a typo sooner: at this many times the third largest month of its own time of
+# year, with the same margin.
+_UNSHARED_FACTOR, _FEWEST_YEARS = 2.8, 10
+# A storm is this many mm, and this many times the third largest of a month that has under
+# _RAINLESS_MM in four years of five.
+_STORM_MM, _STORM_FACTOR, _RAINLESS_MM = 100, 5, 10
+# In a level, a typo lies this many times the range of the rest beyond it.
 _TYPO_RANGES, _TYPO_FEWEST_MONTHS = 10, 24
 # Whole millimetres repeat by chance, but not four times, twice as often as any other value, and
 # near the mean or in most years, in half of the calendar months.
@@ -26,70 +38,112 @@ _FEWEST_REAL_YEARS = 2  # With fewer, the gauge is stuck, and there is nothing e
 
 @dataclass(frozen=True)
 class Screen:
-    """What marks a station's value as unreal, learned from its months up to some origin.
+    """Which of some (station, month) values are typos, lone storms and filled gaps."""
 
-    Attributes
-    ----------
-    lowest, highest
-        (station, 1) anything beyond them is a typo.
-    fillers
-        (station, 12) the value that stands in for gaps in each calendar month, or NaN.
-    """
-
-    lowest: np.ndarray
-    highest: np.ndarray
-    fillers: np.ndarray
+    typos: np.ndarray
+    storms: np.ndarray
+    filling: np.ndarray
 
     @classmethod
-    def of(cls, values: np.ndarray, *, is_rain: bool = True) -> Self:
-        """Learn from (station, month) values that start in a January."""
-        limits = _limits_of_rain(values) if is_rain else _limits(values)
-        return cls(*limits, _fillers(values))
+    def of(
+        cls,
+        values: np.ndarray,
+        variable: Variable,
+        unshared: np.ndarray | None = None,
+        learned: int | None = None,
+    ) -> Self:
+        """Judge values that start in a January, by the whole years among them.
 
-    def filling(self, values: np.ndarray) -> np.ndarray:
-        return values == self.fillers[:, np.arange(values.shape[-1]) % 12]
+        Parameters
+        ----------
+        unshared
+            (station, month): whether no neighbour had such rain. By default all rain is shared.
+        learned
+            Judge by the whole years among only this many of the first months.
+        """
+        years = values[:, : values[:, :learned].shape[-1] // 12 * 12]
+        calendar = np.arange(values.shape[-1]) % 12
+        typos, storms = np.zeros((2, *values.shape), bool)
+        if variable.is_rain:
+            highest = _highest_rain(years)
+            typos = values > highest
+            if unshared is not None and unshared.any():
+                in_season, in_dry_month = _highest_alone(np.where(years > highest, np.nan, years))
+                typos |= unshared & (values > in_season[:, calendar])
+                storms = unshared & (values > in_dry_month[:, calendar]) & ~typos
+        elif not variable.is_amount:  # Floods are real, so a flow is never too large.
+            lowest, highest = _limits(years)
+            # A series whose name says nothing may be a flow too.
+            typos = (values < lowest) | ((values > highest) & variable.is_signed)
+        return cls(typos, storms, values == _fillers(years)[:, calendar])
 
-    def apply(self, values: np.ndarray) -> np.ndarray:
-        """The values, with gaps in place of the unreal ones."""
-        unreal = (values < self.lowest) | (values > self.highest) | self.filling(values)
-        return np.where(unreal, np.nan, values)
+    @property
+    def unreal(self) -> np.ndarray:
+        """What is not scored."""
+        return self.typos | self.filling
+
+    @property
+    def left_out(self) -> np.ndarray:
+        """What is not learned from."""
+        return self.unreal | self.storms
 
 
-def spikes(values: np.ndarray) -> np.ndarray:
-    """Which of (station, month) amounts of rain are typos."""
-    return values > _limits_of_rain(values)[1]
+def unshared_rain(rain: np.ndarray, lat: np.ndarray, lon: np.ndarray) -> np.ndarray:
+    """(station, month): whether a large rainfall is over twice that at every neighbour.
+
+    A gauge without a place is everyone's neighbour. Each month is judged by itself alone.
+    """
+    places, unshared = sphere.unit_vectors(lat, lon), np.zeros(rain.shape, bool)
+    for row, values in enumerate(rain):
+        is_far = sphere.chord_to_km(np.linalg.norm(places - places[row], axis=-1)) > _NEIGHBOUR_KM
+        is_far[row] = True
+        large = np.flatnonzero(values > _STORM_MM)
+        wettest = np.fmax.reduce(rain[np.ix_(~is_far, large)], initial=0)
+        unshared[row, large] = wettest < _SHARED * values[large]
+    return unshared
 
 
-def without_typos(values: np.ndarray) -> np.ndarray:
-    """(station, month) rain with gaps for its typos, each judged from earlier years alone."""
-    years = [
-        np.where(year > _limits_of_rain(values[:, :start])[1], np.nan, year)
-        for start in range(0, values.shape[-1], 12)
-        for year in [values[:, start : start + 12]]
-    ]
-    return np.concatenate(years, axis=-1)
-
-
-def filling(values: np.ndarray) -> np.ndarray:
-    """Which of (station, month) values, from a January, are gaps filled with a normal."""
-    return Screen.of(values, is_rain=False).filling(values)
+def without_typos(rain: np.ndarray, first: int, unshared: np.ndarray | None) -> np.ndarray:
+    """Rain from the month ``first``, with gaps for its typos, each judged by earlier years."""
+    before = ((0, 0), (first % 12, 0))
+    padded, typos = np.pad(rain, before, constant_values=np.nan), []
+    for start in range(0, padded.shape[-1], 12):
+        known = slice(start + 12)
+        alone = None if unshared is None else np.pad(unshared, before)[:, known]
+        typos.append(Screen.of(padded[:, known], Variable(), alone, start).typos[:, start:])
+    return np.where(np.concatenate(typos, axis=-1)[:, first % 12 :], np.nan, rain)
 
 
 def _largest(values: np.ndarray, count: int, absent: float) -> np.ndarray:
-    """(station, count) largest values, in descending order."""
-    padded = np.pad(gaps.filled(values, absent), ((0, 0), (count, 0)), constant_values=absent)
-    return np.sort(np.partition(padded, -count, axis=-1)[:, -count:], axis=-1)[:, ::-1]
+    """The largest values along the last axis, in descending order."""
+    padding = np.full((*values.shape[:-1], count), absent)
+    padded = np.concatenate([padding, gaps.filled(values, absent)], axis=-1)
+    return np.sort(np.partition(padded, -count, axis=-1)[..., -count:], axis=-1)[..., ::-1]
 
 
-def _limits_of_rain(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _highest_rain(values: np.ndarray) -> np.ndarray:
+    """(station, 1): more than this is a typo, whatever the month and the neighbours."""
     count = np.isfinite(values).sum(axis=-1, keepdims=True)
     margin = _TYPO_MARGIN_MM * np.maximum(gaps.ratio(_TYPO_SETTLED_MONTHS, count, np.inf), 1)
     top = _largest(values, _MOST_TYPOS + 3, 0.0)
     ceilings = np.maximum(_TYPO_FACTOR * top, top + margin)
     # Several typos would vouch for each other, so the count starts below the last clear break.
-    breaks = (top[:, :_MOST_TYPOS] > ceilings[:, 1:-2]) * np.arange(1, _MOST_TYPOS + 1)
-    typos = (breaks * (4 * breaks <= count)).max(axis=-1, keepdims=True)
-    return np.full(count.shape, -np.inf), np.take_along_axis(ceilings, typos + 2, axis=-1)
+    ranks = np.arange(1, _MOST_TYPOS + 1)
+    is_break = (top[:, :_MOST_TYPOS] > ceilings[:, 1:-2]) & (4 * ranks <= count)
+    typos = np.where(is_break, ranks, 0).max(axis=-1, keepdims=True)
+    return np.take_along_axis(ceilings, typos + 2, axis=-1)
+
+
+def _highest_alone(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """(station, 12): unshared rain above the first is a typo, and above the second a lone storm."""
+    yearly = months.by_year(values).swapaxes(1, 2)
+    around = np.concatenate([np.roll(yearly, shift, axis=1) for shift in (-1, 0, 1)], axis=-1)
+    is_known = np.isfinite(yearly).sum(axis=-1) >= _FEWEST_YEARS
+    third = _largest(around, 3, 0.0)[..., 2]
+    typo = np.maximum(_UNSHARED_FACTOR * third, third + _TYPO_MARGIN_MM)
+    is_rainless = gaps.quantiles(yearly, [0.8])[..., 0] < _RAINLESS_MM
+    storm = np.maximum(_STORM_FACTOR * _largest(yearly, 3, 0.0)[..., 2], _STORM_MM)
+    return np.where(is_known, typo, np.inf), np.where(is_known & is_rainless, storm, np.inf)
 
 
 def _limits(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

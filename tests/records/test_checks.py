@@ -16,6 +16,7 @@ from ombros.records.records import Records
 from ombros.records.smoothing import looks_smoothed
 from ombros.records.summary import clean_tables, summarise
 from ombros.targets import Season
+from ombros.variables import Variable
 
 
 def rain(stations=1, years=40, seed=0, shape=4):
@@ -156,7 +157,7 @@ def test_one_season_a_year_is_counted_in_seasons():
     values[:, ::12] = totals
     series = dataset.build(["a", "b"], axis, {"rain": (values, "mm")}, pd.DataFrame())
     records = Records(series, Season.parse("Oct-Dec"))
-    table = summarise(records)
+    table = summarise(records, Variable())
     assert table[["months", "missing"]].to_numpy().tolist() == [[40, 0], [39, 1]]
     assert table["annual"].to_numpy() == pytest.approx(np.nanmean(totals, axis=1))
     assert "around 2010" in table["oddities"][0]

@@ -11,7 +11,7 @@ from ombros import gaps, months
 from ombros.archive.series import Series
 from ombros.backtest.reference import values_at, with_smoothing, with_steps
 from ombros.backtest.schedule import State
-from ombros.backtest.walk import as_known
+from ombros.backtest.walk import as_scored
 from ombros.history import History
 from ombros.results.layout import REFERENCE_SCORES, SCORES
 from ombros.results.tables import category, words
@@ -68,7 +68,7 @@ class Block:
         smoothed = with_smoothing(neighbours, own.stations)
         return cls(
             own,
-            as_known(own, own.origin),
+            as_scored(own),
             np.array(list(rows.values())),
             stepped,
             smoothed,

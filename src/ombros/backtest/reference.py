@@ -6,7 +6,7 @@ import numpy as np
 
 from ombros import gaps
 from ombros.backtest.schedule import Plan
-from ombros.backtest.walk import as_known
+from ombros.backtest.walk import as_known, as_scored
 from ombros.history import History
 from ombros.records.homogeneity import unshared_steps
 from ombros.records.smoothing import looks_smoothed
@@ -67,7 +67,7 @@ class Past:
         refits = np.array([plan.refit_for(origin) for origin in origins.tolist()])
         served = {refit: origins[refits == refit] for refit in np.unique(refits).tolist()}
         self._parts = [(own, as_known(history, refit, own[-1])) for refit, own in served.items()]
-        self.latest, self._hindsight = self._parts[-1][1], as_known(history, history.origin)
+        self.latest, self._hindsight = self._parts[-1][1], as_scored(history)
 
     def samples(self, target: Target) -> np.ndarray:
         """(station, origin, year): a target in the years of the climatology, latest first."""

@@ -20,16 +20,17 @@ COSTLY_YEARS, _SETTLED_YEARS = 6, 12
 
 
 def as_known(history: History, refit: int, origin: int | None = None) -> History:
-    """The History up to an origin, less the typos and filling that were evident at a refit."""
+    """The History up to an origin, less the typos, lone storms and filling evident at a refit."""
     known = history.until(refit if origin is None else origin)
-    learned = known.values[:, : max(refit + 1 - history.start, 0)]
-    screen = Screen.of(learned, is_rain=history.variable.is_rain)
-    values, variable = screen.apply(known.values), history.variable
-    if variable.is_amount and variable.may_reverse:
-        # A flow's first reversal counts as no flow, until the next refit learns of it.
-        variable = replace(variable, has_reversed=bool((learned < 0).any()))
-        values = values if variable.has_reversed else np.maximum(values, 0)
-    return replace(known, values=values, variable=variable)
+    learned = max(refit + 1 - history.start, 0)
+    screen = Screen.of(known.values, known.variable, known.unshared, learned)
+    return replace(known, values=np.where(screen.left_out, np.nan, known.values))
+
+
+def as_scored(history: History) -> History:
+    """The History less its typos and filling. A lone storm may be real, so it stays."""
+    screen = Screen.of(history.values, history.variable, history.unshared)
+    return replace(history, values=np.where(screen.unreal, np.nan, history.values))
 
 
 def walk(

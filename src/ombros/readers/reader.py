@@ -1,6 +1,7 @@
 """From what the user gave, files or objects, to records."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from types import NoneType
@@ -25,6 +26,7 @@ from ombros.readers.tables.seasons import not_held
 from ombros.readers.tables.sheets import frame_table, sheets
 from ombros.records import edge, newest
 from ombros.records.records import Credit, Records
+from ombros.screening import unshared_rain
 from ombros.settings import Settings, assigned, refuse_misplaced
 
 _OBJECTS = (pd.DataFrame, pd.Series, xr.Dataset, xr.DataArray)
@@ -93,6 +95,9 @@ def load(
     found = _inputs(records, work, objects)
     records = records.noting(found.notes, [*found.sources, *_object_credits(objects)])
     records = _cut(records, variable, work, found, is_settled=is_settled)
+    if variable == "rain" and not records.has_cells:
+        rain = records.series["rain"].values
+        records = replace(records, unshared=unshared_rain(rain, records.lat, records.lon))
     records = attaching.attached(records, found, work.domain)
     records = attaching.with_delays(records, assigned(work.delay), found.aliases)
     on_time: list[str] = []

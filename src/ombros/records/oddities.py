@@ -1,13 +1,16 @@
-"""What looks wrong in a station's rainfall. Nothing is changed: these are for the user to judge."""
+"""What looks wrong in a station's record. Nothing is changed: these are for the user to judge."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from ombros import gaps, months, screening
+from ombros import gaps, months
 from ombros.records.homogeneity import Step, steps
 from ombros.records.smoothing import looks_smoothed
+from ombros.screening import Screen
+from ombros.variables import Variable
 
+_RAIN = Variable()
 _SUSPECT_CODES = (99.9, 999.0, 999.9)
 _PLAUSIBLE_ANNUAL_MM = (50, 8000)
 _MOST_NAMED = 3
@@ -22,43 +25,57 @@ _SMOOTHED = (
 
 
 def oddities(
-    values: np.ndarray, axis: np.ndarray, *, seasonal: bool = False, is_grid: bool = False
+    values: np.ndarray,
+    axis: np.ndarray,
+    variable: Variable = _RAIN,
+    *,
+    unshared: np.ndarray | None = None,
+    seasonal: bool = False,
+    is_grid: bool = False,
 ) -> list[list[str]]:
     """A phrase for each oddity at each station.
 
     Parameters
     ----------
     values
-        Rainfall on (station, month). The rows serve as each other's neighbours.
+        On (station, month). The rows serve as each other's neighbours.
     axis
         The months.
+    variable
+        Of any but rain, little can be expected. Only its screening and smoothing are told.
+    unshared
+        As for `ombros.screening.Screen.of`.
     seasonal
         Whether the values are one season's total a year, so that no monthly check applies.
     is_grid
         Whether the rows are cells, and not gauges.
     """
-    start = axis[0] - axis[0] % 12
-    values = np.c_[np.full((len(values), axis[0] - start), np.nan), values]
+    before = ((0, 0), (axis[0] % 12, 0))
+    values = np.pad(values, before, constant_values=np.nan)
+    start = axis[0] // 12 * 12
     axis = np.arange(start, axis[-1] + 1)
-    typos, fillers = screening.spikes(values), screening.filling(values)
-    real = np.where(typos | fillers, np.nan, values)
+    screen = Screen.of(values, variable, None if unshared is None else np.pad(unshared, before))
+    real = np.where(screen.left_out, np.nan, values)
+    screened = [
+        list(_screened(values, axis, screen, row, variable.units)) for row in range(len(values))
+    ]
+    if not variable.is_rain:
+        return [
+            [*phrases, _SMOOTHED] if looks_smoothed(series, is_rain=False) else phrases
+            for phrases, series in zip(screened, real, strict=True)
+        ]
     found = []
     for row, step in enumerate(steps(real)):
-        seen = values[row][~np.isnan(values[row])]
-        if len(seen) >= 12 and np.ptp(seen) == 0:
+        measured = values[row][~np.isnan(values[row])]
+        if len(measured) >= 12 and np.ptp(measured) == 0:
             period = "season" if seasonal else "month"
-            found.append([f"every {period} is {seen[0]:g} mm: a stuck gauge or a filler?"])
+            found.append([f"every {period} is {measured[0]:g} mm: a stuck gauge or a filler?"])
             continue
-        phrases = [*_unreal(values[row], axis, typos[row], fillers[row]), *_codes(seen)]
-        if seen.size and not seasonal:
+        phrases = [*screened[row], *_codes(measured)]
+        if measured.size and not seasonal:
             phrases += _monthly(real[row], axis)
         found.append([*phrases, *_step(step, start // 12, is_grid=is_grid)])
     return found
-
-
-def oddities_of_other(values: np.ndarray) -> list[list[str]]:
-    """The same for any series but rain, of which far less can be expected."""
-    return [[_SMOOTHED] if looks_smoothed(row, is_rain=False) else [] for row in values]
 
 
 def _monthly(values: np.ndarray, axis: np.ndarray) -> Iterator[str]:
@@ -74,17 +91,24 @@ def _monthly(values: np.ndarray, axis: np.ndarray) -> Iterator[str]:
         yield _SMOOTHED
 
 
-def _unreal(
-    values: np.ndarray, axis: np.ndarray, typos: np.ndarray, fillers: np.ndarray
+def _screened(
+    values: np.ndarray, axis: np.ndarray, screen: Screen, row: int, units: str
 ) -> Iterator[str]:
-    if (at := np.flatnonzero(typos)).size:
-        named = ", ".join(f"{values[i]:g} mm in {months.label(axis[i])}" for i in at[:_MOST_NAMED])
-        more = f" and {at.size - _MOST_NAMED} more" if at.size > _MOST_NAMED else ""
-        what = "a spike of {} looks like a typo, and is"
-        if at.size > 1:
-            what = "spikes of {} look like typos, and are"
-        yield f"{what.format(named + more)} {_LEFT_OUT}"
-    if (at := axis[fillers]).size:
+    def named(at: np.ndarray) -> str:
+        amounts = [f"{values[row, i]:g} {units}".strip() for i in at[:_MOST_NAMED]]
+        dated = ", ".join(map("{} in {}".format, amounts, months.labels(axis[at])))
+        return f"{dated} and {at.size - _MOST_NAMED} more" if at.size > _MOST_NAMED else dated
+
+    if (at := np.flatnonzero(screen.typos[row])).size == 1:
+        yield f"a spike of {named(at)} looks like a typo, and is {_LEFT_OUT}"
+    elif at.size:
+        yield f"spikes of {named(at)} look like typos, and are {_LEFT_OUT}"
+    if (at := np.flatnonzero(screen.storms[row])).size:
+        yield (
+            f"rain of {named(at)} fell in a rainless month, and no neighbour shares it: it is "
+            f"scored, but {_LEFT_OUT}"
+        )
+    if (at := axis[screen.filling[row]]).size:
         yield (
             f"{at.size} values from {months.label(at[0])} to {months.label(at[-1])} look like gaps "
             f"filled with normals, and are {_LEFT_OUT}"
@@ -156,17 +180,24 @@ def _copied_year(years: np.ndarray, first: int) -> Iterator[str]:
         yield f"{first + copied[0] + 1} repeats the year before"
 
 
-def _codes(seen: np.ndarray) -> Iterator[str]:
+def _codes(measured: np.ndarray) -> Iterator[str]:
     for code in _SUSPECT_CODES:
-        if (count := np.count_nonzero(seen == code)) >= (3 if code < 100 else 2) + len(seen) // 500:
+        if (count := np.count_nonzero(measured == code)) >= (3 if code < 100 else 2) + len(
+            measured
+        ) // 500:
             yield f"{code:g} occurs {count} times: if it marks a gap, give --missing {code:g}"
 
 
 def _sizes(values: np.ndarray, axis: np.ndarray, annual: float) -> Iterator[str]:
-    seen = np.sort(values[~np.isnan(values)])
-    if len(seen) >= 36 and seen[-1] > max(100, 1.5 * seen[-3], 4 * np.quantile(seen, 0.97)):
+    measured = np.sort(values[~np.isnan(values)])
+    if len(measured) >= 36 and measured[-1] > max(
+        100, 1.5 * measured[-3], 4 * np.quantile(measured, 0.97)
+    ):
         month = months.label(axis[np.nanargmax(values)])
-        yield f"a spike of {seen[-1]:g} mm in {month}: if it is wrong, use --exclude"
+        yield (
+            f"{measured[-1]:g} mm in {month} is far above the rest, but may be real and is kept: "
+            "if it is wrong, use --exclude"
+        )
     if annual < _PLAUSIBLE_ANNUAL_MM[0] or annual > _PLAUSIBLE_ANNUAL_MM[1]:
         yield f"{annual:.0f} mm a year is rare: check --units"
 

@@ -60,6 +60,8 @@ class Records:
     grid, cell_km
         If the stations are cells: the axes of a grid in degrees, or the diagonal of a projected
         grid's cells.
+    unshared
+        (station, month) whether no neighbour had such rain. Cells and regions have None.
     indices, fields
         Each has the least delay that its own smoothing calls for. `delay_of` gives the run's.
     delays
@@ -74,6 +76,7 @@ class Records:
     season: Season | None = None
     grid: Grid | None = None
     cell_km: float | None = None
+    unshared: np.ndarray | None = None
     boundary: shapely.Geometry | None = None
     regions: Mapping[str, shapely.Geometry] = field(default_factory=dict)
     indices: tuple[Index, ...] = ()
@@ -151,7 +154,8 @@ class Records:
         """The records of the stations at some positions."""
         series = self.series.isel(station=rows)
         tables = tuple(table.aligned(series) for table in self.tables)
-        return replace(self, series=series, tables=tables)
+        unshared = None if self.unshared is None else self.unshared[rows]
+        return replace(self, series=series, tables=tables, unshared=unshared)
 
     def only(self, names: Sequence[str]) -> Self:
         """The records of the stations that ``--only`` names, or of all if it names none."""

@@ -8,11 +8,12 @@ import pandas as pd
 
 from ombros import gaps, months
 from ombros.records.dataset import Flag
-from ombros.records.oddities import oddities, oddities_of_other
+from ombros.records.oddities import oddities
 from ombros.records.records import Records
+from ombros.variables import Variable
 
 
-def summarise(records: Records, variable: str = "rain") -> pd.DataFrame:
+def summarise(records: Records, variable: Variable) -> pd.DataFrame:
     """Each station's period, months present and missing, flags, mean annual total and oddities.
 
     Parameters
@@ -24,13 +25,16 @@ def summarise(records: Records, variable: str = "rain") -> pd.DataFrame:
         The series to describe. For any but rain, ``annual`` is the mean of the twelve months.
     """
     axis, rows = records.axis, []
-    is_rain, seasonal = variable == "rain", records.season is not None
+    is_rain, seasonal = variable.is_rain, records.season is not None
     for piece in records.pieces():
-        values = piece.series[variable].values
-        odd = (
-            oddities(values, axis, seasonal=seasonal, is_grid=records.has_cells)
-            if is_rain
-            else oddities_of_other(values)
+        values = piece.series[variable.name].values
+        odd = oddities(
+            values,
+            axis,
+            variable,
+            unshared=piece.unshared,
+            seasonal=seasonal,
+            is_grid=piece.has_cells,
         )
         normals = gaps.mean(months.by_year(values), axis=1)
         annuals = normals.sum(axis=1) if is_rain and not seasonal else normals.mean(axis=1)

@@ -125,7 +125,7 @@ def draw_samples(
             f"A study takes up to {MOST_STATIONS} stations. Choose some with --only."
         )
     records = network.subset(network.reported)
-    samples, table = [], summarise(records, design.variable.name)
+    samples, table = [], summarise(records, design.variable)
     table.insert(1, "status", "ok")
     table.insert(2, "reason", "")
     padding = (network.first - network.start, 1)

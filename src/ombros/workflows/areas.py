@@ -83,7 +83,9 @@ def areas_of(records: Records, settings: Settings) -> Records | None:
         at_stations = values.expand_dims(station=len(records.names)) if table.is_shared else values
         means = _means(areas, at_stations).assign_coords(station=coords["station"])
         tables.append(replace(table, values=means))
-    return replace(records, series=series, tables=tuple(tables), grid=None, cell_km=None)
+    return replace(
+        records, series=series, tables=tuple(tables), grid=None, cell_km=None, unshared=None
+    )
 
 
 def _means(areas: list[_Area], series: xr.DataArray) -> xr.DataArray:

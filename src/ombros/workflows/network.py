@@ -101,6 +101,7 @@ class Network:
             self.start,
             values,
             variable=self.variable,
+            unshared=None if records.unshared is None else self._padded(records.unshared) == 1,
             season=self.season,
             reference=self.reference,
         )
@@ -187,7 +188,8 @@ class Network:
         if not (self.variable.is_rain and (settings.regions or settings.catchment)):
             return self._sound
         rain = self._sound.series["rain"]
-        series = self._sound.series.assign(rain=rain.copy(data=without_typos(rain.values)))
+        real = without_typos(rain.values, self.first, self._sound.unshared)
+        series = self._sound.series.assign(rain=rain.copy(data=real))
         return replace(self._sound, series=series)
 
     def _padded(self, values: np.ndarray) -> np.ndarray:

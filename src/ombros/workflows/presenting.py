@@ -33,7 +33,7 @@ class Reading:
     @cached_property
     def stations(self) -> pd.DataFrame:
         """Each station's period, gaps, flags, mean annual total and oddities."""
-        return summary.summarise(self.records, variable_name(self.settings.variable))
+        return summary.summarise(self.records, self._variable)
 
     @property
     def table(self) -> pd.DataFrame:
@@ -52,13 +52,8 @@ class Reading:
         """A line for each file and, unless the records are only scored against, each input."""
         if self.command == "verify":
             return wording.file_lines(self.records)
-        name, chosen = (
-            variable_name(self.settings.variable),
-            input_names(self.settings.inputs, self.records.variables),
-        )
-        units = self.records.units_of(name)
-        variable = Variable.named(name, units, self.settings.variable_kind)
-        return wording.reading_lines(self.records, variable, list(chosen))
+        chosen = input_names(self.settings.inputs, self.records.variables)
+        return wording.reading_lines(self.records, self._variable, list(chosen))
 
     @property
     def notes(self) -> list[str]:
@@ -73,6 +68,11 @@ class Reading:
     def stale(self) -> str:
         """A warning if the records end long before today."""
         return wording.staleness(self.records.origin, seasonal=self._is_seasonal)
+
+    @property
+    def _variable(self) -> Variable:
+        name = variable_name(self.settings.variable)
+        return Variable.named(name, self.records.units_of(name), self.settings.variable_kind)
 
     @property
     def _is_rain(self) -> bool:

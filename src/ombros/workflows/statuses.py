@@ -27,7 +27,7 @@ def station_statuses(network: Network, agenda: Agenda) -> pd.DataFrame:
     tables, forecastable, referenced = [], False, False
     for names in network.batches(network.reported):
         records, history = network.subset(names), network.history(names, with_inputs=False)
-        table = summarise(records, network.variable.name)
+        table = summarise(records, network.variable)
         state = _states(history, agenda, agenda.headline)
         is_open = state != State.CLOSED
         of_months = [list(_for_months(history, agenda, table))] if agenda.months else []

@@ -178,7 +178,7 @@ def _blocks(network: Network, issued_for: set[str]) -> list[scorecard.Block]:
 
 def _stations(network: Network, issued_for: set[str]) -> pd.DataFrame:
     batches = network.batches(network.reported)
-    parts = [summarise(network.subset(names), network.variable.name) for names in batches]
+    parts = [summarise(network.subset(names), network.variable) for names in batches]
     table = pd.concat(parts, ignore_index=True)
     table.insert(1, "status", np.where(table["station"].isin(issued_for), "ok", "never issued"))
     return table
