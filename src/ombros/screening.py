@@ -103,15 +103,14 @@ def unshared_rain(rain: np.ndarray, lat: np.ndarray, lon: np.ndarray) -> np.ndar
     return unshared
 
 
-def without_typos(rain: np.ndarray, first: int, unshared: np.ndarray | None) -> np.ndarray:
-    """Rain from the month ``first``, with gaps for its typos, each judged by earlier years."""
-    before = ((0, 0), (first % 12, 0))
-    padded, typos = np.pad(rain, before, constant_values=np.nan), []
-    for start in range(0, padded.shape[-1], 12):
+def without_typos(rain: np.ndarray, unshared: np.ndarray | None) -> np.ndarray:
+    """Rain from a January, with gaps for its typos, each judged by earlier years alone."""
+    typos = []
+    for start in range(0, rain.shape[-1], 12):
         known = slice(start + 12)
-        alone = None if unshared is None else np.pad(unshared, before)[:, known]
-        typos.append(Screen.of(padded[:, known], Variable(), alone, start).typos[:, start:])
-    return np.where(np.concatenate(typos, axis=-1)[:, first % 12 :], np.nan, rain)
+        alone = None if unshared is None else unshared[:, known]
+        typos.append(Screen.of(rain[:, known], Variable(), alone, start).typos[:, start:])
+    return np.where(np.concatenate(typos, axis=-1), np.nan, rain)
 
 
 def _largest(values: np.ndarray, count: int, absent: float) -> np.ndarray:

@@ -32,7 +32,11 @@ class Gauges:
     @cached_property
     def _values(self) -> np.ndarray:
         history = self._load()
-        return without_typos(history.values) if history.variable.is_rain else history.values
+        return (
+            without_typos(history.values, history.unshared)
+            if history.variable.is_rain
+            else history.values
+        )
 
     def reporting(self, missing: np.ndarray, lat: float, lon: float) -> np.ndarray:
         """(gauge, month) records, up to the last of some months, of the nearest that have them all.

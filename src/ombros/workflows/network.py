@@ -101,7 +101,7 @@ class Network:
             self.start,
             values,
             variable=self.variable,
-            unshared=None if records.unshared is None else self._padded(records.unshared) == 1,
+            unshared=self._unshared(records),
             season=self.season,
             reference=self.reference,
         )
@@ -188,9 +188,12 @@ class Network:
         if not (self.variable.is_rain and (settings.regions or settings.catchment)):
             return self._sound
         rain = self._sound.series["rain"]
-        real = without_typos(rain.values, self.first, self._sound.unshared)
-        series = self._sound.series.assign(rain=rain.copy(data=real))
+        real = without_typos(self._padded(rain.values), self._unshared(self._sound))
+        series = self._sound.series.assign(rain=rain.copy(data=real[:, self.first - self.start :]))
         return replace(self._sound, series=series)
+
+    def _unshared(self, records: Records) -> np.ndarray | None:
+        return None if records.unshared is None else self._padded(records.unshared) == 1
 
     def _padded(self, values: np.ndarray) -> np.ndarray:
         before = np.full((*values.shape[:-1], self.first - self.start), np.nan)
