@@ -67,6 +67,7 @@ def test_grdc_months_are_the_providers_or_else_calculated_from_enough_days(read,
 
 def test_grdc_gauges_of_one_name_stay_two(read_all):
     files = {f"{n}.day": grdc("Value", daily("{0:%Y-%m-%d};--:--;{1}"), n) for n in (11, 12)}
+    files |= {"13.day": grdc("Value", "", 13), "basins.geojson": '{"features": [[1.5, 2.5]]}'}
     stations = read_all(files, variable="discharge")["station"].values.tolist()
     assert stations == ["UPPER FORD (11)", "UPPER FORD (12)"]
 

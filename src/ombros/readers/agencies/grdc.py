@@ -34,6 +34,8 @@ def read(source: Source, options: ReadOptions) -> Contents:
     wanted = variable_name(options.variable)
     if headings.role(wanted) in ("rain", "level", *headings.TEMPERATURES):
         raise NotATableError(f"{source.label} is GRDC discharge. Give --variable discharge.")
+    if not re.search(r"(?m)^[^#\n]*\d", source.text):  # An order holds such files too.
+        raise NotATableError(f"{source.label} is a GRDC file without values.")
     table = with_header(text_sheet(source), _is_header)
     columns = [column for column in table.columns if column.name.upper() in _COLUMNS]
     if not columns:
