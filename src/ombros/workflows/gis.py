@@ -137,12 +137,13 @@ def write_surfaces(results: Results, path: Path) -> None:
         maps = on_grid(issued, fields) if mesh is None else mesh.surface(fields, lat, lon)
         for index, (name, array) in enumerate(arrays.items()):
             by_time = np.moveaxis(maps[:, :, index], -1, 0).astype(np.float32)
-            attrs = cf.attributes(array, results.variable) | {"grid_mapping": "crs"}
+            attrs = cf.attributes(array, results.variable)
+            attrs["grid_mapping"] = "crs"
             if array.units == OF_VARIABLE:
                 attrs["cell_methods"] = f"{time}: {cf.cell_method(results.variable)}"
             if array.flags:  # Between gauges, the advice is that of most of the weight.
                 by_time = by_time.round()
-                attrs["flag_values"] = attrs["flag_values"].astype(by_time.dtype)
+                attrs["flag_values"] = np.asarray(attrs["flag_values"], by_time.dtype)
             elif not has_cells(data):
                 errors = [leave_one_out_error(one, lat, lon) for one in fields[:, index].T]
                 attrs["leave_one_out_mae"] = errors
