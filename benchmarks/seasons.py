@@ -1,10 +1,14 @@
 """Skill and cost of a season's outlook in several real cases, beside CPT's.
 
-    python benchmarks/seasons.py FOLDER [--methods auto,cca]
+    python benchmarks/seasons.py FOLDER [--methods auto,cca] [--noise] [--odds-of-none 10]
 
 FOLDER/seasons/cases.csv has case, test_from, cpt_crpss and the arguments of `ombros forecast`, with
 paths from FOLDER. FOLDER/seasons/totals/CASE.csv has lat, lon, year and total. Scores are computed
 here, on the nine deciles, independently of ombros's own. The time leaves out the report.
+
+--noise gives instead the share of hindcasts that lean, in made-up networks that nothing predicts.
+They get no field, a field of noise, or the real ocean of FOLDER/demo/ersst.nc. --odds-of-none is
+the prior odds that no input matters. Raising it shows what fewer false leans would cost in skill.
 """
 
 import argparse
@@ -14,11 +18,17 @@ import time
 from collections import defaultdict
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+import xarray as xr
 from skill import climatology, score
 from threadpoolctl import threadpool_limits
 
 import ombros
+from ombros.forecasting import averaging
+from ombros.verification.outlook import LEANS, lean
+
+NOISE_NETWORKS, NOISE_GAUGES = 8, 10
 
 
 def options_of(arguments):
@@ -50,11 +60,41 @@ def run_case(case, method):
     return {"case": case.case, "method": method, "cpu_seconds": seconds, **scores}
 
 
+def unpredictable_rain(rng):
+    """36 years at gauges that share half of their weather."""
+    dates = pd.period_range("1980-01", "2015-12", freq="M").astype(str)
+    shared, *own = rng.gamma(8, 1 / 8, (NOISE_GAUGES + 1, len(dates)))
+    return pd.concat(
+        pd.DataFrame({"station": f"S{number}", "date": dates, "rain": 80 * shared * factors})
+        for number, factors in enumerate(own)
+    )
+
+
+def leans_on_noise(seed):
+    rng, ocean = np.random.default_rng(seed), xr.load_dataarray("demo/ersst.nc")
+    rain = unpredictable_rain(rng)
+    noise = (0 * ocean + rng.normal(27, 1, ocean.shape)).rename(ocean.name)
+    shares = {}
+    for name, field in {"no field": (), "noise": noise, "unrelated ocean": ocean}.items():
+        run = ombros.forecast(rain, predictors=field, season="Feb-Apr", leads=1, jobs=1)
+        below, above = run.seasonal_hindcast[["p_below", "p_above"]].to_numpy().T
+        shares[name] = np.mean(lean(below, above) != LEANS.index("none"))
+    return shares
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--methods", default="auto,linear,mlp-hgso,cca")
+    parser.add_argument("--noise", action="store_true")
+    parser.add_argument("--odds-of-none", type=float, default=averaging._ODDS_OF_NONE)
     given = parser.parse_args()
+    averaging._ODDS_OF_NONE = given.odds_of_none
+    if given.noise:
+        with contextlib.chdir(given.folder):
+            shares = pd.DataFrame(map(leans_on_noise, range(NOISE_NETWORKS)))
+        print(shares.agg(["mean", "min", "max"]).round(3).to_string())
+        return
     with contextlib.chdir(given.folder):
         cases = pd.read_csv("seasons/cases.csv")
         rows = [run_case(case, m) for case in cases.itertuples() for m in given.methods.split(",")]

@@ -13,6 +13,8 @@ from numpy.testing import assert_allclose
 import ombros
 from ombros.readers.reader import load
 from ombros.targets import Season
+from ombros.report.traces import section
+from ombros.results.issued import Issued
 from ombros.workflows.areas import areas_of
 from ombros.workflows.supplements import check_supplements
 
@@ -132,6 +134,9 @@ def test_the_first_seasons_total_is_matched_with_its_observed_months(variable, s
         share = abs(values.quantile(levels) - forecast).mean() / (forecast[-1] - forecast[0])
         assert moves.loc[(station, target), "share_of_range"] == pytest.approx(share, abs=0.02)
         assert moves.loc[(station, target), "mean_after"] == pytest.approx(values.mean(), 1e-4)
+    (sentence,) = section(Issued(run)).text
+    shares = moves["share_of_range"]
+    assert f"{shares.mean():.0%} of its 80% range on average, and by {shares.max():.0%}" in sentence
 
 
 def test_traces_and_regions_reach_the_files(run, tmp_path):

@@ -9,7 +9,7 @@ from ombros.formatting import number
 from ombros.maps.surface import FEWEST_PLACES, count_places
 from ombros.plots.style import tercile_words
 from ombros.records.geography import is_grid
-from ombros.report import changes, comparison, drought, evidence, season, stations, words
+from ombros.report import changes, comparison, drought, evidence, season, stations, traces, words
 from ombros.report.catalogue import Language, Wording
 from ombros.report.first_screen import opening, title
 from ombros.report.maps import maps
@@ -84,6 +84,7 @@ def page(run: Results) -> Page:
         None if is_network else the_map,
         season.evidence(wording),
         season.sources(issued),
+        traces.section(issued),
         evidence.skill(issued, listed) if issued.months else None,
         evidence.hindcasts(issued),
     ]
