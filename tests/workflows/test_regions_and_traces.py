@@ -12,9 +12,9 @@ from numpy.testing import assert_allclose
 
 import ombros
 from ombros.readers.reader import load
-from ombros.targets import Season
 from ombros.report.traces import section
 from ombros.results.issued import Issued
+from ombros.targets import Season
 from ombros.workflows.areas import areas_of
 from ombros.workflows.supplements import check_supplements
 
