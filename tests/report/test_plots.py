@@ -27,6 +27,7 @@ from ombros.plots.svg import svg
 from ombros.results import Results
 from ombros.results.issued import Issued
 from ombros.results.layout import SPI_NOTES
+from ombros.targets import Target
 from ombros.variables import Variable
 
 
@@ -175,6 +176,12 @@ def test_where_spi_cannot_reach_drought_the_map_paints_no_chance(network):
     assert "cannot reach" in sketch.notes[0]
 
 
+def test_an_index_that_is_printed_as_minus_one_is_painted_as_a_drought(network):
+    layer = layers.drought(Issued(staged(staged(network, spi=-0.994), 0, spi=-0.996)), 3, 0)
+    colours = [layer.scale.colours[position] for position in layer.scale.classes(layer.values)]
+    assert [colour == NEUTRAL for colour in colours[:2]] == [False, True]
+
+
 def test_a_surface_is_the_interpolation_on_land_and_nothing_at_sea(network):
     # Ceará's coast, and a gauge that the base map puts 60 km out to sea.
     lat = np.array([-3.9, -3.7, -4.4, -4.9, -4.2, -4.6, -3.5, -3.2])
@@ -277,6 +284,7 @@ def test_the_taylor_diagram_puts_the_centred_error_at_its_distance():
     [
         (plots.anomaly_map, {"lead": 0}, "leads 1 to 3"),
         (plots.roc_curves, {"lead": 4}, "leads 1 to 3"),
+        (plots.roc_curves, {"target": Target(1, 3)}, "only as a --season"),
         (plots.drought_map, {"scale": 5}, "SPI over"),
         (plots.fan_chart, {"station": "nowhere"}, "no station 'nowhere'"),
         (plots.skill_by_lead, {"method": "mars"}, "It has: linear"),

@@ -128,8 +128,9 @@ class Atlas:
         else:
             fills = self._surfaces(layers)
         frame, texts = self.frame, [text for labels in self._labels for text in labels.texts]
-        is_numbered = bool(self._addresses) and any(text.isdecimal() for text in texts)
-        key = ["Numbers are rows of stations.csv"] * is_numbered
+        numbers = {str(row + 1) for row in self.rows.tolist()}
+        is_numbered = bool(self._addresses) and not numbers.isdisjoint(texts)
+        key = ["Numbers are rows of stations.csv"] if is_numbered else []
         return [
             Sketch(
                 layer.title,

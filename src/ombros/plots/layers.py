@@ -16,8 +16,9 @@ from ombros.plots.style import (
     spi_label,
     tercile_words,
 )
-from ombros.results.drought import OUT_OF_REACH
+from ombros.results.drought import OUT_OF_REACH, Drought
 from ombros.results.issued import ABOVE, BELOW, NEAR_NORMAL, NO_THIRDS, Issued, Outlook
+from ombros.results.places import Places
 from ombros.variables import Variable
 
 _CHANCES = (40, 45, 50, 60, 70)  # Percent: where each shade of a leaning starts.
@@ -163,13 +164,13 @@ def drought(issued: Issued, scale: int, lead: int) -> Layer:
     month = months.spoken(issued.origin + lead)
     dry = spi(issued, "spi_note", scale)[:, lead] == OUT_OF_REACH
     notes = ["No value where it is usually so dry that SPI cannot reach −1"] if dry.any() else []
+    rounded = Drought(issued, Places.subject(issued.run), scale)  # As the sentences count them.
     if lead == 0:
         shades = palette("BrBG", 9)
         colours = [*shades[:3], NEUTRAL, *shades[-3:]]
         index = Scale([-2, -1.5, -1, 1, 1.5, 2], colours, spi_label(scale))
-        observed = np.where(dry, np.nan, spi(issued, "spi", scale)[:, 0])
-        return Layer(f"Drought index, {month}", observed, index, "SPI", notes, "Observed")
+        return Layer(f"Drought index, {month}", rounded.index, index, "SPI", notes, "Observed")
     label = f"Chance of SPI-{scale} ≤ −1 (%); usually 16"
     chance = Scale([20, 30, 40, 50, 70], [NEUTRAL, *palette("YlOrBr", 5, 0.2, 0.9)], label)
-    values = 100 * spi(issued, "p_drought", scale)[:, lead]
+    values = np.round(100 * rounded.chances[:, lead])
     return Layer(f"Chance of drought, {month}", values, chance, "points", notes, issued.byline())
