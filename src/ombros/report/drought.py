@@ -139,8 +139,8 @@ def station_table(issued: Issued, row: int) -> Table | None:
     """Every window and lead of one station."""
     if not issued.scales or np.isnan(issued.array("spi")[row]).all():
         return None
-    names = ("spi", "p_drought", "p_drought_climatology", "p_very_wet")
-    names += ("spi_advice", "spi_verdict", "spi_note")
+    chances = ("p_drought", "p_drought_climatology", "p_very_wet")
+    names = ("spi", *chances, "spi_advice", "spi_verdict", "spi_note")
     rows = []
     for position, scale in enumerate(issued.scales):
         values = np.array([issued.array(name)[row, position] for name in names]).T.tolist()
