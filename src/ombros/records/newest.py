@@ -111,7 +111,8 @@ def screened(records: Records, covariates: Sequence[str]) -> tuple[Records, list
 
     The delays are kept as they were, so that a broken newest month does not change the hindcasts.
     """
-    indices, fields, models, tables, notes = [], [], [], [], []
+    indices, fields, models, tables = [], [], [], []
+    notes: list[str] = []
     bridge = f": the last sound anomaly stands in for up to {_CARRIED_MONTHS} months"
     for index in records.indices:
         steps = _Steps.of_index(index)
