@@ -257,6 +257,7 @@ def test_twelve_seasons_each_get_their_odds_and_usual_range(runs):
     table = runs["twelve"].seasonal.set_index("station")
     rows = rows_of(page(runs["twelve"]))
     assert len(rows) >= 12
+    assert len(rows_of(page(runs["twelve"], language="fa"))) >= 12
     for name, *cells in rows:
         # The last two seasons have begun.
         assert [cell.split()[0] for cell in cells[:10]] == ["33/33/33"] * 10

@@ -13,7 +13,7 @@ from ombros.report.bulletin import chart, places, seasons, table
 from ombros.report.bulletin.cells import TONES, Cell, Table
 from ombros.report.bulletin.logo import LOGO
 from ombros.report.bulletin.prose import Prose
-from ombros.report.bulletin.room import Room
+from ombros.report.bulletin.room import SCALES, Room
 from ombros.report.catalogue import Language, Wording
 from ombros.report.words import capital
 from ombros.results import Results
@@ -23,8 +23,7 @@ from ombros.version import __version__
 
 FILE = "bulletin.html"
 _MOST_PERIODS = 12
-_MOST_ROWS, _WANTED_ROWS = 14, 12
-_SCALES = (1.0, 0.95, 0.9, 0.85, 0.8)  # Of the type. It shrinks before the wanted rows are cut.
+_MOST_ROWS, _WANTED_ROWS = 14, 12  # The type shrinks before the wanted rows are cut.
 
 
 def write(run: Results, folder: Path) -> None:
@@ -84,8 +83,8 @@ def _fitted(wording: Wording, prose: Prose, captions: list[str]) -> tuple[float,
     count = sum(map(len, places.candidates(wording.issued)))
     wanted = min(count, _WANTED_ROWS)
     tables: dict[int, tuple[list[int], Table]] = {}
-    for scale in _SCALES:
-        fewest = min(wanted, 1) if scale == _SCALES[-1] else wanted
+    for scale in SCALES:
+        fewest = min(wanted, 1) if scale == SCALES[-1] else wanted
         for rows in range(min(count, _MOST_ROWS), fewest - 1, -1):
             if rows not in tables:
                 tables[rows] = _table(wording, rows)

@@ -6,12 +6,14 @@ widest common typeface.
 """
 
 import math
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ombros.report.bulletin.cells import Column, Table
 from ombros.report.bulletin.prose import Prose
 
+SCALES = (1.0, 0.95, 0.9, 0.85, 0.8)
 _WIDTH, _HEIGHT = 187, 255
 _ASIDE_WIDTH = 90
 _POINT = 25.4 / 72
@@ -32,7 +34,8 @@ class Room:
     def holds(self, prose: Prose, table: Table, captions: list[str]) -> bool:
         """``captions`` has the caption of the maps once for each of them."""
         height = _HEADER_AND_FOOTER + self._prose(prose, captions) + self._table(table)
-        return height <= _HEIGHT and self._width(table) <= _WIDTH
+        # Fewer rows make a table no narrower, so in the smallest type its names must give way.
+        return height <= _HEIGHT and (self.scale == SCALES[-1] or self._width(table) <= _WIDTH)
 
     def _text(self, paragraphs: Iterable[str], size: float, width: float = _WIDTH - 4) -> float:
         em = size * self.scale * _POINT
@@ -78,7 +81,7 @@ class Room:
 def _column_width(column: Column) -> float:
     """Cells keep to their lines, and a heading wraps between its words."""
     cells = [
-        _DIGIT * len(text) + (_DIGIT * (len(cell.aside) + 1.5) if cell.aside else 0)
+        _DIGIT * len(_visible(text)) + (_DIGIT * (len(cell.aside) + 1.5) if cell.aside else 0)
         for cell in column.cells
         for text in (cell.text, *cell.under)
     ]
@@ -88,4 +91,9 @@ def _column_width(column: Column) -> float:
 
 
 def _ems(text: str) -> float:
-    return sum(_CAPITAL if letter.isupper() else _LETTER for letter in text)
+    return sum(_CAPITAL if letter.isupper() else _LETTER for letter in _visible(text))
+
+
+def _visible(text: str) -> str:
+    """Without the marks that keep right-to-left text in order."""
+    return "".join(letter for letter in text if unicodedata.category(letter) != "Cf")
