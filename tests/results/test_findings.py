@@ -158,3 +158,24 @@ def test_the_terminal_names_every_closed_gauge_however_many():
     (sentence,) = (line for line in report.headlines(run) if line.startswith("No outlook"))
     assert "at 19 of 20 stations" in sentence
     assert all(f"S{number:02d} " in sentence for number in range(1, 20))
+
+
+def test_estimated_months_are_said():
+    table = gauges(4, 22)
+    is_late = (table["station"] == "S03") & (table["date"] == "2001-12")
+    run = ombros.forecast(table[~is_late], season="Nov-Feb", **QUICK)
+    sentence = (
+        "Missing months were estimated from other gauges, and the range widened, at 1 of 4 "
+        "stations: S03."
+    )
+    assert run.seasonal["estimated"].tolist() == [0, 0, 0, 1]
+    assert sentence in report.headlines(run)
+    assert sentence in bulletin.html(run)
+
+
+def test_a_range_that_missed_its_only_case_raises_no_caution():
+    table = gauges(1, 11)
+    table.loc[table["date"] >= "1990", "rain"] *= 3
+    run = ombros.forecast(table, season="JFM", **QUICK)
+    assert run.season_scores[["n", "cover80"]].to_numpy().tolist() == [[1, 0]]
+    assert "narrow range" not in run.findings["finding"].tolist()

@@ -159,7 +159,9 @@ def _stands_apart(score: np.ndarray, least: np.ndarray) -> np.ndarray:
 
 def _narrow_ranges(issued: Issued) -> Iterator[Row]:
     for outlook in issued.seasons or [issued.headline]:
-        is_narrow = outlook["cover80_high"] < _FAR_TOO_NARROW
+        # The interval of a few cases can have no width at all.
+        is_judged = outlook.words("hindcast_verdict") != "too short"
+        is_narrow = is_judged & (outlook["cover80_high"] < _FAR_TOO_NARROW)
         yield from _at(issued, NARROW_RANGE, is_narrow, outlook, value=outlook["cover80"])
 
 

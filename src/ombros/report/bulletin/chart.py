@@ -97,5 +97,5 @@ def caption(wording: Wording, outlooks: list[Outlook]) -> str:
         _("White: no clear lean. Grey: near normal."),
     ]
     if any((outlook.leans[rows] == NO_THIRDS).any() for outlook in outlooks):
-        parts.append(_("Crosses and unfilled areas: no chances are given."))
+        parts.append(_("Crosses and unfilled areas: no thirds, or no outlook."))
     return " ".join(parts)

@@ -21,7 +21,7 @@ _LETTER, _CAPITAL, _DIGIT = 0.53, 0.72, 0.6  # Their widths, as shares of the si
 _LINE, _TABLE_LINE = 1.3, 1.2
 _LARGE, _TEXT, _TABLE, _SMALL = 10, 8, 7.5, 7
 _HEADER_AND_FOOTER, _GAP, _HEADING, _THIRDS = 31, 2, 4.5, 19
-_MAP, _MAP_OF_ONE_PLACE, _MAP_KEY = 46, 30, 5
+_MAP, _MAP_OF_ONE_PLACE, _MAP_KEY = 38, 30, 5
 _CELL_PADDING, _ROW_PADDING, _NAME = 1.5, 1.1, 24
 
 
@@ -52,8 +52,8 @@ class Room:
         width = _ASIDE_WIDTH if len(captions) == 1 else _WIDTH - 4
         later = [f"{heading}. {text}" for heading, text in prose.later]
         middle = self._section(prose.trust, _TEXT + 0.5, width) + self._section(later, _TEXT, width)
-        maps = (_MAP_OF_ONE_PLACE if is_lone else _MAP) + _MAP_KEY + _GAP
-        maps += self._text(captions[:1], _SMALL, width)
+        caption = self._text(captions[:1], _SMALL, width)
+        maps = (_MAP_OF_ONE_PLACE if is_lone else _MAP) + _MAP_KEY + caption + _GAP
         if captions:
             middle = max(middle, maps) if len(captions) == 1 else middle + maps
         return (
@@ -87,7 +87,7 @@ def _column_width(column: Column) -> float:
     ]
     words = (column.heading or column.group).split()
     heading = max(map(_ems, words)) * 1.12 * _SMALL / _TABLE  # Bold type is wider.
-    return max(heading, *cells) * _TABLE * _POINT + _CELL_PADDING
+    return max([heading, *cells]) * _TABLE * _POINT + _CELL_PADDING
 
 
 def _ems(text: str) -> float:

@@ -141,7 +141,8 @@ def _sentences(wording: Wording, name: str, most: int | None) -> Iterator[str]:
 def _by_periods(wording: Wording, table: pd.DataFrame) -> dict[str, list[int]]:
     """The rows of a finding, by the leading outlooks that it is about; "" stands for them all."""
     leading = {tuple(map(months.label, one.span)): one for one in wording.issued.leading}
-    targets_of, rows_of = defaultdict(list), defaultdict(list)
+    targets_of: dict[int, list[tuple[str, ...]]] = defaultdict(list)
+    rows_of = defaultdict(list)
     for row, *target in table[["row", "start", "end"]].itertuples(index=False):
         if not target[0]:
             targets_of[row] += leading

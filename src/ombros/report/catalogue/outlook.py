@@ -132,7 +132,7 @@ def _figure_of_many(wording: Wording, summary: Summary) -> tuple[str, str]:
 
 def _range(wording: Wording, outlook: Outlook, row: int) -> str:
     _, mean = wording.language.gettext, outlook["mean"][row]
-    low, high = (at(outlook["quantiles"][row], level) for level in (0.1, 0.9))
+    low, high = (float(at(outlook["quantiles"][row], level)) for level in (0.1, 0.9))
     text = _("80% range: {range}.", range=wording.with_units(wording.span(low, high)))
     if mean > high and wording.written(mean) != wording.written(high):
         return " ".join([text, _("Rare extreme years lift the expected value above that.")])

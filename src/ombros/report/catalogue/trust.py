@@ -128,9 +128,10 @@ def _evidence(wording: Wording, summary: Summary) -> Iterator[str]:
         for score in (scores["crpss"], scores["crpss_low"], scores["crpss_high"])
     )
     figures = {"skill": own, "interval": language.between(low, high)}
-    if summary.lone is None:
+    has_a_score = scores["crpss_low"] < scores["crpss_high"]  # Climatology itself has none.
+    if has_a_score and summary.lone is None:
         yield _("Skill over the whole network: {skill} (90% interval: {interval}).", **figures)
-    else:
+    elif has_a_score:
         yield _("Skill: {skill} (90% interval: {interval}).", **figures)
     commonest, _count = summary.reasons(summary.forecast)[0]
     if commonest == "no skill shown" and scores["crpss_low"] > 0 >= scores["crpss_smooth_low"]:
