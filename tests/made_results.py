@@ -94,6 +94,7 @@ def _arrays(group, sizes, own, kind):
     known |= {"normal": normal, "lower": 0.8 * normal, "upper": 1.2 * normal, "state": 2}
     known |= {"observed": normal * outcomes, "fallen": 30 * (group == "season"), "n": 40}
     known |= {"p_below": 0.5, "p_above": 0.2, "usual_below": 0.4, "usual_above": 0.3}
+    known |= {"p_zero": 0, "usual_zero": 0}
     known |= {"hindcast_verdict": 3, "verdict": 2, "withheld": 2, "spi_verdict": np.nan}
     for name, array in (OUTLOOKS | OF_STATIONS if group == "months" else OUTLOOKS).items():
         dims = ["station", *(target if dim == TARGET else dim for dim in array.dims)]

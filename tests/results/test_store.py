@@ -89,7 +89,8 @@ def test_the_season_stands_alone_with_what_has_fallen_and_its_hindcasts(run):
     assert_allclose([row[name] for name in ("fallen", "needed", "usual_below")], [30, 370, 0.4])
     past = at_ash(run.seasonal_hindcast)
     keys = ["station", "method", "origin", "start", "end", "lead", "mean"]
-    assert list(past) == [*keys, *QUANTILES, *ODDS, "observed", "category", "lower", "upper"]
+    outcome = ["observed", "category", "lower", "upper"]
+    assert list(past) == [*keys, *QUANTILES, *ODDS, *outcome, "p_zero"]
     assert past[["origin", "end", "observed", "category"]].values.tolist() == [
         ["2007-02", "2007-05", 200, "below"],
         ["2008-02", "2008-05", 400, "near"],

@@ -64,16 +64,9 @@ def derive(run: Results) -> pd.DataFrame:
     )
 
 
-def complete(run: Results) -> None:
-    """Give their table to a forecast or a comparison that has none, as before format 3."""
-    if run.kind in ("forecast", "compare") and TABLE not in run.table_names:
-        run.add_table(TABLE, derive(run))
-
-
 def of(issued: Issued, *names: str) -> pd.DataFrame:
     """A run's findings of some names, with each place's position as ``row``, or -1."""
-    complete(issued.run)
-    table = issued.run.table(TABLE)
+    table = issued.run.table_or(TABLE, derive)
     table = table[table["finding"].isin(names)]
     return table.assign(row=pd.Index(issued.names).get_indexer(table["station"]))
 

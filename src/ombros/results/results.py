@@ -71,6 +71,7 @@ class Results:
         self._arrays = ({MONTHS: dataset} if "mean" in dataset else {}) | (groups or {})
         self.groups = {name: group for name, group in self._arrays.items() if name != TRACES}
         self.sequences = self._arrays.get(TRACES)
+        self._derived: dict[str, pd.DataFrame] = {}
         if "stations" in stored and "kind" in dataset.coords:
             places = {name: dataset[name].to_series() for name in ("lat", "lon", "kind")}
             stations = stored["stations"]
@@ -210,9 +211,13 @@ class Results:
             self._tables[name] = pd.concat(self.pieces(name), ignore_index=True)
         return self._tables[name]
 
-    def add_table(self, name: str, table: pd.DataFrame) -> None:
-        """Hold one more table. The file does not change."""
-        self._tables[name] = table
+    def table_or(self, name: str, derive: Callable[["Results"], pd.DataFrame]) -> pd.DataFrame:
+        """A table that an older run may lack. It is then derived, but is no table of that run."""
+        if name in self._tables:
+            return self._tables[name]
+        if name not in self._derived:
+            self._derived[name] = derive(self)
+        return self._derived[name]
 
     def rows(self, name: str, **wanted: object) -> pd.DataFrame:
         """The rows of a table that have these values, as in ``rows("scores", lead=1)``."""

@@ -12,7 +12,6 @@ from ombros.errors import RunError
 from ombros.report import bulletin, outlook, verification
 from ombros.report.page import Author
 from ombros.results import Results, store
-from ombros.results.findings import complete
 from ombros.studies.pages import audit, study, tuning
 from ombros.studies.pages.tables import write_tables
 from ombros.workflows import exports, folder, publishing
@@ -46,7 +45,6 @@ class Run(Results):
 
     def __init__(self, path: Path, owner: object = None) -> None:
         super().__init__(*store.read(path))
-        complete(self)
         self._path, self._owner = path, owner  # A temporary folder lives as long as its run.
         self._written = path.stat().st_mtime_ns
         self.edited: dict[Path, Path] = {}

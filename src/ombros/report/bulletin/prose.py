@@ -90,8 +90,15 @@ def _doubts(wording: Wording) -> str:
     while len(" ".join(sentences)) > _MOST_DOUBT_CHARACTERS:
         sentences.pop()
     if sentences != [*catalogue.absences(wording), *cautions, *catalogue.shortcomings(wording)]:
-        sentences.append(wording.language.gettext("The file findings.csv has them all."))
+        sentences.append(_where_all_are(wording))
     return " ".join(sentences)
+
+
+def _where_all_are(wording: Wording) -> str:
+    _ = wording.language.gettext
+    if "findings" in wording.issued.run.table_names:
+        return _("The file findings.csv has them all.")
+    return _("The file report.html has them all.")
 
 
 def _lines(note: str) -> list[str]:
