@@ -129,6 +129,16 @@ def test_one_stations_column_in_fahrenheit_is_left_out_there_alone():
     assert np.argwhere(np.isnan(sound.series["temp"].values)).tolist() == [[1, 239]]
 
 
+def test_several_months_in_kelvin_leave_the_earlier_ones_as_they_were():
+    table = with_temperature(RAIN)
+    before = ombros.read(table)["temp"].values
+    table.loc[table["date"] >= "1999-10", "temp"] += 273.15
+    records = ombros.read(table)
+    assert "1999-10" in listed(records, "notes")[0]
+    assert_array_equal(records["temp"].values[:, :-3], before[:, :-3])
+    assert records["temp"][:, -3:].isnull().all()
+
+
 def test_a_flood_in_another_column_is_kept():
     table = RAIN.assign(flow=10 + RAIN["rain"] / 100)
     table.loc[table["date"] == "1999-12", "flow"] = 5000

@@ -23,6 +23,7 @@ _FEWEST_REVERSALS = 3  # Different negative values. A code or a slip of the pen 
 _DUST_MM = 0.01  # Packing and models leave negative amounts smaller than this.
 _SAMPLED_ROWS = 20_000  # Of a table. Running totals show from the start.
 _FEWEST_FALLS = {"day": 5, "month": 5, "year": 2}
+_SCALE_MONTHS = 24  # A station's first months, which show the scale of its temperatures.
 # Monthly means in °C, just beyond those of Vostok (-75) and of Death Valley (42, and 50 by day).
 _COLDEST_MEAN, _HOTTEST_MEAN, _HOTTEST_MAXIMA = -85, 45, 53
 _SUSPECT_DAILY_CODES = (99.9, 99.99, 888.0, 999.0, 999.9)
@@ -295,9 +296,11 @@ def possible_temperatures(
             f"{finding} If it is in Fahrenheit or kelvin, give --units F or --units K. If it marks "
             "a gap, give --missing with the file's code."
         )
-    # One such month is a slip. Several show a wrong scale, which spoils the station's others too.
-    celsius[impossible | (impossible.sum(axis=1, keepdims=True) > 1)] = np.nan
+    # One such month is a slip. Several from the start show a wrong scale, which spoils the others
+    # too. Later ones must not, or they would change the hindcasts from before them.
+    is_early = np.isfinite(celsius).cumsum(axis=1) <= _SCALE_MONTHS
+    celsius[impossible | ((impossible & is_early).sum(axis=1, keepdims=True) > 1)] = np.nan
     return [
-        f"{finding} That month is left out, or all of a station's {name} if it has several. "
-        f"If it is in Fahrenheit, head the column '{name} (°F)'."
+        f"{finding} Such months are left out, and all of a station's {name} if its first two "
+        f"years have several. If it is in Fahrenheit, head the column '{name} (°F)'."
     ]
