@@ -113,7 +113,7 @@ def test_mending_a_read_error(page, tmp_path):
     expect(column).to_be_in_viewport()
     expect(alert).to_be_in_viewport()
     column.fill("gauge_a")
-    page.get_by_label("Season", exact=True).fill("OND")
+    page.get_by_label("Seasons", exact=True).fill("OND")
     press(page, "Apply and read again")
 
     expect(page.get_by_text("2 stations, 1980-01 to 1985-12")).to_be_visible()
@@ -125,7 +125,7 @@ def test_mending_a_read_error(page, tmp_path):
     page.locator("#station").select_option("Bajo")
     press(page, "Leave out this station")
     expect(page.get_by_text("71 months with a value and 1 missing")).to_be_visible()
-    expect(page.get_by_label("Season", exact=True)).to_have_value("OND")
+    expect(page.get_by_label("Seasons", exact=True)).to_have_value("OND")
 
 
 def test_only_the_options_that_apply_are_shown(page):

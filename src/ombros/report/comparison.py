@@ -24,11 +24,14 @@ def verdict(issued: Issued) -> Verdict:
         return leaders_own
     table = outlook.pooled("network").query("season == 'all'").sort_values("crpss", ascending=False)
     better = list(table["method"][table["verdict"] == "better"])
+    baselines = "both plain and smoothed climatology"
+    if "crpss_all_years" in table:
+        baselines = "the climatologies of both the reference period and all earlier years"
     parts = [
         *_is_it_real(issued),
-        f"Clearly better than both plain and smoothed climatology: {words.joined(better)}."
+        f"Clearly better than {baselines}: {words.joined(better)}."
         if better
-        else "No method is clearly better than both plain and smoothed climatology.",
+        else f"No method is clearly better than {baselines}.",
     ]
     if (top := table["method"].iloc[0]) in _YARDSTICKS and top != issued.method:
         parts.insert(0, f"But “{top}” itself scores higher, {skill(table['crpss'].iloc[0])}.")

@@ -1,6 +1,7 @@
 """The report's map: one frame, with a choice of quantity and period."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -80,8 +81,11 @@ def _of_outlook(wording: Wording, outlook: Outlook, rows: np.ndarray) -> Iterato
             return "no lean"
         return f"+{wording.measured(departure)}" if departure > 0 else wording.measured(departure)
 
-    leaning = partial(_leaning, wording, outlook)
-    yield view("terciles", "Likeliest third", layers.terciles(outlook), leaning)
+    thirds = layers.terciles(outlook)
+    trusted = f"“Use the odds” is advised at {outlook.uses_odds[rows].sum():,} of {len(rows):,}"
+    if len(rows) > 1:
+        thirds = replace(thirds, notes=[*thirds.notes, trusted])
+    yield view("terciles", "Likeliest third", thirds, partial(_leaning, wording, outlook))
     if (outlook.why_no_thirds[rows] == DRY).any():
         chances = _each(outlook["p_zero"], percent)
         yield view(

@@ -51,6 +51,8 @@ def sections(wording: Wording, links: Sequence[str]) -> list[Section]:
 def _section(wording: Wording, row: int, station: Any, address: str) -> Section:
     issued, place = wording.issued, Places.one(wording.issued.run, row)
     leading = issued.seasons or [issued.headline]
+    if len(issued.names) == 1 and issued.run.settings.language == "en":
+        leading = []  # The first screen has just given these cards.
     return Section(
         issued.names[row],
         [f"Note: {remark}." for remark in (station.reason, station.oddities) if remark],

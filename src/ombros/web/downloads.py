@@ -28,6 +28,7 @@ _ABOUT = {
     "regions.geojson": "The forecast for each region, for a GIS",
     "forecast.nc": "The forecast's maps, as NetCDF",
     "stations.csv": "Each station's record, and why any has no forecast",
+    "findings.csv": "Whatever was doubted or left out, and where",
     "scores.csv": "Each station's skill against climatology",
     "scores_by_season.csv": "The same scores by time of year",
     "season_scores.csv": "Each station's skill for each season",
