@@ -121,10 +121,21 @@ class History:
         return sorted([*self.known_ahead, *forecast_fields])
 
     @property
+    def is_water(self) -> bool:
+        """Whether it holds the months of a river or a water level, which have their own model."""
+        return self.variable.is_water and self.season is None
+
+    @property
     def floor(self) -> np.ndarray:
         """(station, 1): 0 where the series has never been negative, and is not expected to be."""
         positive = (gaps.filled(self.values).min(axis=1) >= 0) & (not self.variable.is_signed)
         return np.where(positive, 0, -np.inf)[:, None]
+
+    @property
+    def ceiling(self) -> np.ndarray:
+        """(station, 1): 100 for a percentage that has never passed it, as a lake's fullness."""
+        is_capped = (gaps.filled(self.values).max(axis=1) <= 100) & self.variable.is_percentage
+        return np.where(is_capped, 100, np.inf)[:, None]
 
     def totals(self, length: int) -> np.ndarray:
         """(station, month) totals over ``length`` months, each under its last month."""

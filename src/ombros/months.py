@@ -7,6 +7,8 @@ from ombros.targets import MONTH_NAMES
 
 NAMES = MONTH_NAMES
 SEASONS = ("DJF", "MAM", "JJA", "SON")
+# How many months lie between two calendar months, by the shorter way round the year.
+APART = abs((np.arange(12)[:, None] - np.arange(12) + 6) % 12 - 6)
 _EPOCH = 1970 * 12
 
 

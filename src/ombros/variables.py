@@ -19,6 +19,8 @@ _WATER_TABLES = r"\w*levels?|heads?|stage|groundwater|gwl|wasserstand|nivel|nive
 _COUNTS = r"(?<!\d )\b(\w*days|dias|jours|(regen|frost)tage|hours|counts?|number|nbj)\b"
 _NOT_COUNTS = r"\b(max\w*|min|mean|average|longest|consecutive|spell|since|until|onset)\b"
 _STORES = r"storage|stored|reservoir|lake|depth|pack|cover"
+_WATER_STORES = r"storage|stored|reservoir|lake|volumes?|fullness"
+_NOT_WATER = r"\w*(temps?|temperatur\w*|index)|evap\w*|snow\w*|sea|pressure"
 _PER_TIME = (
     r"(/|\bper )\s*(s|sec\w*|min\w*|h|hr|hour|d|day)\b|\b(s|d|day)\W*1\b"
     r"|\b(cumecs?|cusecs?|cfs|cms|mld|mgd|lps|m[3³]s|(m[3³]|mm|ml|l) (s|d|day)|rate)\b"
@@ -115,6 +117,24 @@ class Variable:
         is_store = any(re.fullmatch(f"{_WATER_TABLES}|{_STORES}", word) for word in words)
         # A level whose name says nothing is one because the user said so.
         return is_store or (self.is_signed and not _kind_of(self.name, self.units))
+
+    @property
+    def is_percentage(self) -> bool:
+        return bool(
+            re.search(
+                r"%|percent|\b(pct|per cent)\b",
+                f"{self.units} {self.name}".lower().replace("_", " "),
+            )
+        )
+
+    @property
+    def is_water(self) -> bool:
+        """Whether it is a river's flow or a store of water, which remember the rain."""
+        words = _words(self.name)
+        if any(re.fullmatch(_NOT_WATER, word) for word in words):
+            return False
+        is_store = any(re.fullmatch(f"{_WATER_TABLES}|{_WATER_STORES}", word) for word in words)
+        return self.may_reverse or is_store
 
     @property
     def meaning(self) -> str:

@@ -13,17 +13,18 @@ from ombros.inputs.anomalies import Anomalies
 from ombros.targets import Target
 
 WINDOW_YEARS = 15  # Of past forecasts. Older ones came from models with much less to learn from.
+ANALOGUE_YEARS = 24  # A river's whole distribution comes from its past errors, so it needs more.
 _PRIOR_SD = 0.25  # How far a weight is expected to lie from its prior.
 
 
-def by_target(said: np.ndarray, target: Target) -> np.ndarray:
+def by_target(said: np.ndarray, target: Target, years: int = WINDOW_YEARS) -> np.ndarray:
     """(..., month) values filed under their origins, moved to their targets' last months.
 
-    Only those of the last `WINDOW_YEARS` are kept. The axis ends at the origin, so any whose target
+    Only those of the last ``years`` are kept. The axis ends at the origin, so any whose target
     is still to come falls off it.
     """
     length = said.shape[-1]
-    is_recent = np.arange(length) >= length - 1 - 12 * WINDOW_YEARS
+    is_recent = np.arange(length) >= length - 1 - 12 * years
     return gaps.shifted(np.where(is_recent, said, np.nan), target.last_lead)
 
 

@@ -20,8 +20,7 @@ _CLEAR_SURPRISE = 2.25  # Three standard errors of the log of a spread, times th
 _MOST_STRETCH = 2
 _DECILES_APART = 2.563  # Standard deviations from a normal's 10% to its 90%.
 
-_APART = abs((np.arange(12)[:, None] - np.arange(12) + 6) % 12 - 6)
-_MONTH_WEIGHTS = np.select([_APART == 0, _APART == 1], [1, _NEXT_MONTH], _OTHER_MONTH)
+_MONTH_WEIGHTS = np.select([months.APART == 0, months.APART == 1], [1, _NEXT_MONTH], _OTHER_MONTH)
 
 
 def learn_width(

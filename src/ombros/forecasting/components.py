@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,14 +10,17 @@ import numpy as np
 from ombros.errors import RunError
 from ombros.forecasting.averaging import fit_average
 from ombros.forecasting.learners import Training
-from ombros.forecasting.methods import Component
+from ombros.forecasting.methods import Component, Model
 from ombros.forecasting.ridge import fit_ridge, most_promising
+from ombros.forecasting.river_ridge import fit_river_ridge
 from ombros.history import History
 from ombros.inputs.anomalies import Anomalies
 from ombros.inputs.monthly import monthly_rows
 from ombros.inputs.rows import Rows, from_the_reference
-from ombros.inputs.sources import SOURCES, Modes, source_names
+from ombros.inputs.sources import Modes, source_names, sources_for
 from ombros.inputs.sources.modes import EEMD
+from ombros.inputs.sources.runoff import RUNOFF_MODEL
+from ombros.inputs.water import water_rows
 from ombros.inputs.yearly import yearly_rows
 from ombros.seeds import derive_seed
 from ombros.targets import Target
@@ -30,6 +34,20 @@ class Forecasts:
 
     values: np.ndarray
     lacking: np.ndarray
+
+
+@dataclass(frozen=True)
+class Corrected:
+    """A river's linear model, plus another model of the errors that it leaves.
+
+    So a small network need not learn each river's strong memory, but only what is not linear.
+    """
+
+    linear: Model
+    correction: Model
+
+    def predict(self, rows: Rows) -> np.ndarray:
+        return self.linear.predict(rows) + self.correction.predict(rows)
 
 
 class Components:
@@ -54,9 +72,9 @@ class Components:
     ) -> None:
         self.components, self.targets, self.yearly = components, targets, yearly
         self._source_names = source_names(past)
-        past = self._restricted(past)
+        self._past = past = self._restricted(past)
         fitted = [component for component in components if component.fit]
-        self._sources = [kind(past) for kind in SOURCES] if fitted else []
+        self._sources = [kind(past) for kind in sources_for(past)] if fitted else []
         if components[0].eemd:
             self._sources.append(Modes(past, training.eemd_trials, training.seed))
         length = past.values.shape[-1]
@@ -67,7 +85,9 @@ class Components:
             self.rows = yearly_rows(Anomalies(past), self._sources, targets, origins)
         elif fitted:
             self.rows = self._screened(past, np.arange(length))
-        self.linear = [(fit_average if yearly else fit_ridge)(r) for r in self.rows if fitted]
+        fit_monthly = fit_river_ridge if past.is_water else fit_ridge
+        fit_linear = fit_average if yearly else fit_monthly
+        self.linear = [fit_linear(rows) for rows in self.rows] if fitted else []
         self._models = {
             (component.name, index): self._fitted(component, index, past, training)
             for index in range(len(self.linear))
@@ -78,10 +98,12 @@ class Components:
         # Not by its position, or a target's forecast would depend on a run's other targets.
         stream = 0 if self.yearly else self.targets[index].lead - 1
         seed = derive_seed(training.seed, *past.stations, component.name, past.origin, stream)
+        rows, linear, fit = self.rows[index], self.linear[index], component.fit
         try:
-            return component.fit and component.fit(
-                self.rows[index], self.linear[index], training, seed
-            )
+            if fit and past.is_water and component.costly:
+                errors = replace(rows, target=rows.target - linear.predict(rows))
+                return Corrected(linear, fit(errors, linear, training, seed))
+            return fit and fit(rows, linear, training, seed)
         except ValueError as error:
             raise RunError(f"{component.name} could not be fitted: {error}") from error
 
@@ -113,7 +135,8 @@ class Components:
 
     def _screened(self, history: History, positions: np.ndarray) -> list[Rows]:
         """Monthly rows, with the signals that were chosen from the first rows ever asked for."""
-        each = monthly_rows(Anomalies(history), self._sources, self.targets, positions)
+        rows_of = partial(water_rows, self._past) if history.is_water else monthly_rows
+        each = rows_of(Anomalies(history), self._sources, self.targets, positions)
         if self._kept is None:
             self._kept = [_chosen(rows) for rows in each]
         return [
@@ -123,8 +146,9 @@ class Components:
 
 
 def _chosen(rows: Rows) -> set[str]:
-    modes = {signal.name for signal in rows.signals if signal.source == EEMD}
-    others = [signal for signal in rows.signals if signal.source != EEMD]
+    always = (EEMD, RUNOFF_MODEL)
+    kept = {signal.name for signal in rows.signals if signal.source in always}
+    others = [signal for signal in rows.signals if signal.source not in always]
     if len(others) <= _MOST_SIGNALS:
-        return modes | {signal.name for signal in others}
-    return modes | most_promising(replace(rows, signals=others), _MOST_SIGNALS)
+        return kept | {signal.name for signal in others}
+    return kept | most_promising(replace(rows, signals=others), _MOST_SIGNALS)

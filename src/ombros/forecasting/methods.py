@@ -13,6 +13,7 @@ import numpy as np
 
 from ombros.errors import SettingsError
 from ombros.forecasting.cca import fit_cca
+from ombros.forecasting.esp import fit_esp
 from ombros.forecasting.learners import Lesson, Regression, Training
 from ombros.forecasting.linear import Linear
 from ombros.history import History
@@ -23,7 +24,7 @@ from ombros.seeds import derive_seed
 from ombros.variables import Variable
 
 CLIMATOLOGY, SMOOTH = "climatology", "climatology-smooth"
-LEVEL, PERSISTENCE, LINEAR, CCA = "level", "persistence", "linear", "cca"
+LEVEL, PERSISTENCE, LINEAR, CCA, ESP = "level", "persistence", "linear", "cca", "esp"
 EEMD_SUFFIX = "+eemd"
 NETWORK_BUDGET, SVR_BUDGET = (20, 60), (6, 4)  # Population and iterations. More only fits noise.
 SEEDS = 3  # Networks averaged, which removes most of the optimiser's own noise.
@@ -102,6 +103,10 @@ def _cca(rows: Rows, linear: Linear, training: Training, seed: int) -> Model:
     return fit_cca(rows)
 
 
+def _esp(rows: Rows, linear: Linear, training: Training, seed: int) -> Model:
+    return fit_esp(rows)
+
+
 def _m5(lesson: Lesson) -> list[Any]:
     return [M5Tree(min_leaf=max(12, lesson.rows // 16))]
 
@@ -162,6 +167,7 @@ _BASELINES = [
     Component(SMOOTH, unfitted="normal", trust=1),
     Component(PERSISTENCE, unfitted="persistence", trust=1),
     Component(CCA, _cca, trust=1, costly=True),
+    Component(ESP, _esp, trust=1),
 ]
 COMPONENTS = {component.name: component for component in (*_BASELINES, *_FITTED)}
 COMPONENTS |= {
@@ -181,6 +187,15 @@ def alone(component: Component) -> Method:
         return Method(component.name, (component,), (1.0,))
     prior = (0.0, 1 - component.trust, component.trust)
     return Method(component.name, (COMPONENTS[SMOOTH], _LEVEL, component), prior)
+
+
+def for_water(method: Method) -> Method:
+    """A method without its fallbacks, for a river or a water level.
+
+    Their models give a median, which a blend with the normal would bias. Their distribution falls
+    back to climatology's by itself.
+    """
+    return Method(method.name, (method.fitted,), (1.0,)) if method.fitted else method
 
 
 def of_one_model(model: str) -> Method:

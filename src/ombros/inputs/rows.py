@@ -87,13 +87,18 @@ class Rows:
     root: np.ndarray | None = None
     in_reference: np.ndarray | None = None
 
+    @property
+    def has_waves(self) -> bool:
+        """Whether the columns tell the target's time of year."""
+        return self.month is not None
+
     @cached_property
     def columns(self) -> Columns:
         """Each signal, and if its effect may change with the season, its four harmonics too."""
         described, families = [], {}  # type: ignore[var-annotated]
         for number, signal in enumerate(self.signals):
             prior = signal.prior
-            for wave in range(len(_WAVES) if prior.seasonal_sd and self.month is not None else 1):
+            for wave in range(len(_WAVES) if prior.seasonal_sd and self.has_waves else 1):
                 family = families.setdefault((signal.family or number, wave > 0), len(families))
                 sd = prior.seasonal_sd * _WAVE_PRIOR[wave] if wave else prior.sd
                 name, mean = signal.name + _WAVES[wave], prior.mean * (not wave)

@@ -15,6 +15,7 @@ from ombros.readers.tables.station_column import named_column, stations_in
 from ombros.readers.tables.table import Table
 from ombros.records.dataset import ALWAYS_USED, PLACE_ROLES
 from ombros.records.records import Grid, Records
+from ombros.variables import Variable
 
 
 def located(records: Records, table: Table, decimal: str | None = None) -> Records:
@@ -53,9 +54,10 @@ def variable_of(records: Records, options: ReadOptions) -> str:
 def covariates_of(records: Records, options: ReadOptions) -> list[str]:
     """The other series that the forecast learns from."""
     wanted = {*ALWAYS_USED, *input_names(options.inputs, records.variables)}
-    return [
-        name for name in records.variables if name in wanted - {variable_name(options.variable)}
-    ]
+    forecast = variable_name(options.variable)
+    if Variable.named(forecast, records.units_of(forecast), options.variable_kind).is_water:
+        wanted.add("pet")  # It drives the runoff model.
+    return [name for name in records.variables if name in wanted - {forecast}]
 
 
 def excluded(records: Records, variable: str, exclude: Sequence[str]) -> Records:

@@ -76,6 +76,11 @@ class Network:
             ]
         )
 
+    @property
+    def is_water(self) -> bool:
+        """Whether it holds the months of rivers or water levels, which have their own model."""
+        return self.variable.is_water and self.season is None
+
     def is_region(self, name: str) -> bool:
         return self.row[name] >= len(self.gauges)
 

@@ -20,13 +20,13 @@ from ombros.errors import SettingsError
 from ombros.forecasting import methods as named
 from ombros.forecasting.estimators import seeded
 from ombros.forecasting.learners import Training
+from ombros.inputs.runoff.weather import RAIN
 from ombros.records.records import Records
 from ombros.results import store
 from ombros.results.layout import MONTHS
 from ombros.scores import LEVELS
 from ombros.settings import Settings
 from ombros.targets import SPI_SCALES, Target
-from ombros.variables import Variable
 from ombros.verification import QUARTERS
 from ombros.workflows.engine import Engine
 from ombros.workflows.evidence import Evidence
@@ -54,12 +54,14 @@ def write_outlook(
     inputs = network.history(network.gauges[:1])
     leading = agenda.plan_for(agenda.headline)
     alone = [named.of_one_model(model) for model in inputs.models] if len(inputs.models) > 1 else []
+    if network.is_water:
+        alone = [named.for_water(method) for method in alone]
     walks = [
         Passes(
             network,
             agenda,
             plan,
-            _methods(kind, settings, network.variable, plan, estimators or {}),
+            _methods(kind, settings, network, plan, estimators or {}),
             alone if plan == leading else [],
             Training.of(settings),
             scoring,
@@ -108,18 +110,30 @@ def _agenda(network: Network, settings: Settings) -> Agenda:
 
 
 def _methods(
-    kind: str, settings: Settings, variable: Variable, plan: Plan, estimators: Mapping[str, Any]
+    kind: str, settings: Settings, network: Network, plan: Plan, estimators: Mapping[str, Any]
 ) -> list[named.Method]:
     asked = [settings.method]
+    has_runoff_model = network.is_water and RAIN in network.records.variables
     if kind == "compare":
-        usual = (*named.COMPARED, *[named.CCA] * bool(settings.season))
+        usual = list(named.COMPARED)
+        if has_runoff_model:
+            usual.append(named.ESP)
+        elif settings.season:
+            usual.append(named.CCA)
         asked = [*(settings.methods or usual), named.SMOOTH, named.CLIMATOLOGY]
     methods = [
         named.of_regressor(name, partial(seeded, estimators[name]))
         if name in estimators
-        else named.method_named(name, variable, yearly=plan.yearly)
+        else named.method_named(name, network.variable, yearly=plan.yearly)
         for name in asked
     ]
+    if not has_runoff_model and any(method.name == named.ESP for method in methods):
+        raise SettingsError(
+            "The method esp runs a runoff model, so it needs the months of a river or a water "
+            "level as --variable, and their rain. Give the rain with --weather."
+        )
+    if network.is_water:
+        methods = [named.for_water(method) for method in methods]
     return list({method.name: method for method in methods}.values())
 
 

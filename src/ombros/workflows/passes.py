@@ -16,7 +16,7 @@ from ombros.backtest.outcome import outcome
 from ombros.backtest.outlooks import baselines
 from ombros.backtest.schedule import Group, Plan
 from ombros.backtest.walk import COSTLY_YEARS, walk
-from ombros.forecasting.blend import WINDOW_YEARS
+from ombros.forecasting.blend import ANALOGUE_YEARS, WINDOW_YEARS
 from ombros.forecasting.learners import Training
 from ombros.forecasting.methods import Method
 from ombros.history import Ahead
@@ -70,7 +70,8 @@ class Passes:
         self._reported = {name: row for row, name in enumerate(network.reported)}
         first_origin = min(cases.origins[0] for cases in (self.monthly, self.yearly) if cases)
         first = plan.refit_for(int(first_origin))
-        groups = network.groups(plan, plan.refits(first - 12 * WINDOW_YEARS, network.origin))
+        years_of_errors = ANALOGUE_YEARS if network.is_water else WINDOW_YEARS
+        groups = network.groups(plan, plan.refits(first - 12 * years_of_errors, network.origin))
         self.blocks = self._blocks(groups.get(plan.refit_for(network.origin), []))
         self._find_walks(groups, first)
 

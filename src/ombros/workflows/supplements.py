@@ -10,6 +10,7 @@ from ombros import gaps, months
 from ombros.errors import SettingsError
 from ombros.forecasting.trace_totals import distance, matched
 from ombros.forecasting.traces import floor_of, traces
+from ombros.history import History
 from ombros.records.records import Records
 from ombros.results import Results, cf, store
 from ombros.results.layout import OF_VARIABLE, Array
@@ -69,7 +70,8 @@ def _add_traces(path: Path, records: Records, settings: Settings, count: int) ->
         after = matched(before, _rest_of_season(run), floor, variable.is_amount)
         values[..., to_come] = after
         tables["trace_moves"] = _moves(run, before, after, quantiles[:, to_come])
-    sequences = _described(run, values[:count], variable)
+    ceiling = History(tuple(run.dataset["station"].values), 0, record, variable=variable).ceiling
+    sequences = _described(run, np.minimum(values[:count], ceiling, dtype=values.dtype), variable)
     run.close()
     store.amend(path, tables=tables, traces=sequences)
 

@@ -5,15 +5,24 @@ from ombros.inputs.sources.base import Signal, Source
 from ombros.inputs.sources.dynamical import KnownAhead
 from ombros.inputs.sources.fields import Fields
 from ombros.inputs.sources.indices import Covariates, Indices
+from ombros.inputs.sources.memory import BasinRain, Memory
 from ombros.inputs.sources.modes import Modes
 from ombros.inputs.sources.own_past import Neighbours, OwnPast
+from ombros.inputs.sources.runoff import RunoffModel
 
 SOURCES: tuple[type[Source], ...] = (OwnPast, Neighbours, Covariates, Indices, Fields, KnownAhead)
+WATER_SOURCES = (Memory, BasinRain, RunoffModel, Covariates, Indices, Fields, KnownAhead)
 
-__all__ = ["SOURCES", "Modes", "Signal", "Source", "source_names"]
+__all__ = ["SOURCES", "Modes", "Signal", "Source", "source_names", "sources_for"]
+
+
+def sources_for(history: History) -> tuple[type[Source], ...]:
+    return WATER_SOURCES if history.is_water else SOURCES
 
 
 def source_names(history: History) -> list[str]:
     """What the inputs are made from, in the words that a run reports."""
-    names = [name for kind in SOURCES for name in kind.names(history)] + Modes.names(history)
+    names = [name for kind in sources_for(history) for name in kind.names(history)] + Modes.names(
+        history
+    )
     return list(dict.fromkeys(names))

@@ -80,6 +80,6 @@ class Source(ABC):
     ) -> Iterator[Signal]:
         """Anomalies of about unit variance, for models that pool all calendar months."""
 
-    @abstractmethod
     def yearly(self, seen: Anomalies, target: Target, origins: np.ndarray) -> Iterator[Signal]:
         """Values in any units, at the same month of each year up to the refit itself."""
+        return iter(())

@@ -9,6 +9,7 @@ from ombros.gaps import filled
 from ombros.history import History
 from ombros.inputs.anomalies import Anomalies, fading_sum, recent
 from ombros.inputs.cycle import running_cycle
+from ombros.inputs.runoff.weather import DEMAND, RAIN
 from ombros.inputs.sources.base import Prior, Signal, Source
 from ombros.targets import Target
 
@@ -64,12 +65,15 @@ class Covariates(Source):
 
     @staticmethod
     def names(history: History) -> list[str]:
-        return list(history.covariates)
+        # A river's rain and evaporation have sources of their own.
+        taken = (RAIN, DEMAND) if history.is_water else ()
+        return [name for name in history.covariates if name not in taken]
 
     def monthly(
         self, seen: Anomalies, targets: Sequence[Target], origins: np.ndarray
     ) -> Iterator[Signal]:
-        for name, series in seen.history.covariates.items():
+        for name in self.names(seen.history):
+            series = seen.history.covariates[name]
             if name == "rain":
                 cycle = running_cycle(series, amount=True, summed=True)
                 rain = np.clip(cycle.anomalies(series), -3, 3)

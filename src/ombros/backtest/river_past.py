@@ -1,0 +1,48 @@
+"""A river's earlier forecasts and dry months, set beside the forecasts that one refit serves."""
+
+import numpy as np
+
+from ombros import gaps, months
+from ombros.forecasting.analogues import Analogues
+from ombros.forecasting.blend import ANALOGUE_YEARS, by_target
+from ombros.forecasting.dry_chance import share_of_zeros
+from ombros.forecasting.drying import chance_of_drying, clues, dryness
+from ombros.history import History
+from ombros.inputs.sources.memory import Memory
+from ombros.inputs.transform import Transform
+from ombros.targets import Target
+
+
+class RiverPast:
+    """Everything is learned from the ``past`` at the refit.
+
+    Parameters
+    ----------
+    latest
+        (station, month) values up to the last of the ``origins``. Each origin is only asked
+        whether its river had run dry by then.
+    """
+
+    def __init__(self, past: History, latest: np.ndarray, origins: np.ndarray) -> None:
+        self._past, self._origins = past, origins
+        self._dryness, self.memory = dryness(latest), Memory(past).strength
+
+    def learned(
+        self, target: Target, forecast: np.ndarray, issued: np.ndarray
+    ) -> tuple[Analogues, np.ndarray]:
+        """The errors of the forecasts ``issued`` earlier, and each new one's chance of nothing."""
+        past, recent = self._past, slice(-12 * ANALOGUE_YEARS, None)
+        totals, ends = past.totals(target.length), np.arange(past.start, past.origin + 1)[recent]
+        earlier, observed = by_target(issued, target, ANALOGUE_YEARS)[:, recent], totals[:, recent]
+        transform = Transform.of(totals, is_amount=past.variable.is_amount)
+        analogues = Analogues(earlier, observed, ends, transform)
+        if not past.variable.is_amount:
+            return analogues, np.zeros(forecast.shape)
+        usual, mean = share_of_zeros(months.by_year(totals).swapaxes(1, 2)), gaps.mean(totals)
+
+        def clues_of(forecasts: np.ndarray, origins: np.ndarray) -> np.ndarray:
+            dry = self._dryness[:, np.maximum(origins - past.start, 0)]
+            return clues(forecasts, mean, usual[:, (origins + target.last_lead) % 12], dry)
+
+        then, now = clues_of(earlier, ends - target.last_lead), clues_of(forecast, self._origins)
+        return analogues, chance_of_drying(then, observed, now)

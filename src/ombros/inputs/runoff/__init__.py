@@ -1,0 +1,1 @@
+"""A small monthly runoff model with snow: its equations, its weather and its calibration."""

@@ -1,0 +1,71 @@
+"""Rows for single months of a river or a water level, on its transformed scale."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ombros import gaps
+from ombros.history import History
+from ombros.inputs.anomalies import Anomalies
+from ombros.inputs.monthly import monthly_rows
+from ombros.inputs.rows import Rows
+from ombros.inputs.sources import Signal, Source
+from ombros.inputs.transform import MonthlyScale, Transform
+from ombros.targets import Target
+
+_FLOW_LIMIT = 3.5  # Standard deviations. A great flood says no more than a large one.
+
+
+@dataclass(frozen=True, kw_only=True)
+class WaterRows(Rows):
+    """Rows whose ``target`` is ``(transformed - centre) / scale``.
+
+    A river's memory changes too sharply with the season for two harmonics, so each signal is one
+    column, and the model itself tells the months apart.
+    """
+
+    transform: Transform
+    centre: np.ndarray
+
+    @property
+    def has_waves(self) -> bool:
+        return False
+
+    def expected(self, anomaly: np.ndarray) -> np.ndarray:
+        """The value of a model's (station, origin) output. For a flow it is near the median."""
+        step = self.scale * np.clip(anomaly, -self.limit, self.limit)
+        return self.transform.back(self.centre + step)
+
+
+def water_rows(
+    past: History,
+    seen: Anomalies,
+    sources: Sequence[Source],
+    targets: Sequence[Target],
+    origins: np.ndarray,
+) -> list[Rows]:
+    """The rows of each target at some positions, on the scale of the ``past`` at the refit."""
+    transform = Transform.of(past.values, is_amount=past.variable.is_amount)
+    scale = MonthlyScale.of(transform.forward(past.values), past)
+    anomalies = scale.standardised(transform.forward(seen.history.values))
+    each = []
+    for target, rows in zip(targets, monthly_rows(seen, sources, targets, origins), strict=True):
+        transformed = {
+            "target": gaps.shifted(anomalies, -target.lead)[:, origins],
+            "signals": [
+                _for_lead(signal, target.lead, is_flow=seen.amount) for signal in rows.signals
+            ],
+            "weight": np.ones(rows.weight.shape),
+            "scale": scale.sd[:, rows.month],
+        }
+        centre = scale.mean[:, rows.month]
+        each.append(WaterRows(**vars(rows) | transformed, transform=transform, centre=centre))
+    return each
+
+
+def _for_lead(signal: Signal, lead: int, *, is_flow: bool) -> Signal:
+    """A signal of which less is expected further ahead. A water table really can fall far."""
+    prior = replace(signal.prior, sd=signal.prior.sd / np.sqrt(lead))
+    limit = _FLOW_LIMIT if is_flow else np.inf
+    return replace(signal, values=np.clip(signal.values, -limit, limit), prior=prior)
