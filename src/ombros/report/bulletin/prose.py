@@ -6,6 +6,7 @@ from typing import Self
 from ombros.report import catalogue
 from ombros.report.catalogue import Statement, Wording
 from ombros.report.catalogue.wording import MOST_NAMED
+from ombros.results import findings
 from ombros.results.drought import MOST_LEADS, droughts
 from ombros.results.places import Places
 
@@ -89,7 +90,8 @@ def _doubts(wording: Wording) -> str:
             break
     while len(" ".join(sentences)) > _MOST_DOUBT_CHARACTERS:
         sentences.pop()
-    if sentences != [*catalogue.absences(wording), *cautions, *catalogue.shortcomings(wording)]:
+    in_full = [*catalogue.absences(wording), *cautions, *catalogue.shortcomings(wording)]
+    if sentences != in_full and findings.TABLE in wording.issued.run.table_names:
         sentences.append(_where_all_are(wording))
     return " ".join(sentences)
 
