@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Self
 
+VOLUME_UNITS = ("hm3", "ML", "GL", "acre-feet", "m3")
+
 # Each pattern must match a whole word, so that Kennet is not "net" and Temple not "temp".
 _DEPARTURES = r"anom(al\w+)?|\w*index|net(flow|inflow|rad\w*)?"
 _CLEAR_WORDS = {
@@ -26,7 +28,8 @@ _PER_TIME = (
     r"|\b(cumecs?|cusecs?|cfs|cms|mld|mgd|lps|m[3³]s|(m[3³]|mm|ml|l) (s|d|day)|rate)\b"
 )
 _QUANTITY = (
-    r"\b(mm|cm|in|inch(es)?|[hkm]?m\^?[3³]|dam[3³]|[mg]l|[mb]cm|t?af|acre.?f\w+|volumes?|total)\b"
+    r"\b(mm|cm|in|inch(es)?|[hkm]?m\^?[3³]|dam[3³]|[mg]l|[mb]cm|volumes?|total)\b"
+    r"|\b([tkm]?af|ac(re)?.?f\w+|(mega|giga)?lit(re|er)s?|ft[3³]|cubic)\b"
 )
 _MEANINGS = {
     "amount": "an amount: never negative, and summed over months",
@@ -104,9 +107,11 @@ class Variable:
     @property
     def may_reverse(self) -> bool:
         """Whether it is a flow, which a tide or the evaporation from a lake can make negative."""
-        return any(re.fullmatch(_FLOWS, word) for word in _words(self.name)) or (
-            self.kind == "rate" and bool(re.search(r"[3³]|cfs", self.units))
-        )
+        if any(re.fullmatch(_FLOWS, word) for word in _words(self.name)):
+            return True
+        if self.is_summed:
+            return self.units in VOLUME_UNITS
+        return self.kind == "rate" and bool(re.search(r"[3³]|cfs", self.units))
 
     @property
     def is_dipped(self) -> bool:

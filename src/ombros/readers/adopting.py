@@ -48,7 +48,9 @@ def adopted(given: xr.Dataset, options: ReadOptions) -> Records:
     for name in dataset.series_of(data):
         data[name] = _in_usual_units(name, data)
         variable = Variable.named(name, data[name].attrs["units"], options.variable_kind)
-        if name == "rain" or (name == variable_name(options.variable) and variable.is_summed):
+        was_rate = dataset.SUMMED.items() <= data[name].attrs.items()  # It may have run backwards.
+        is_amount = variable.is_summed and not was_rate
+        if name == "rain" or (name == variable_name(options.variable) and is_amount):
             data[name], impossible = _without_impossible(name, data)
             notes += impossible
     if "flags" not in data or data["flags"].dtype != np.uint8:

@@ -26,6 +26,7 @@ from ombros.readers.tables.seasons import not_held
 from ombros.readers.tables.sheets import frame_table, sheets
 from ombros.records import edge, newest
 from ombros.records.records import Credit, Records
+from ombros.records.volumes import as_volumes
 from ombros.screening import unshared_rain
 from ombros.settings import Settings, assigned, refuse_misplaced
 
@@ -71,7 +72,7 @@ def load(
         is a note.
     """
     given, objects = _without_objects(options if source is None else {**options, "files": source})
-    settings = Settings.load(**given)
+    settings = examples.with_choices(Settings.load(**given))
     work = examples.expanded(settings, has_objects="files" in objects)
     series = objects.get("files", [])
     is_settled = len(series) == 1 and not settings.files and adopting.is_records(series[0])
@@ -92,6 +93,8 @@ def load(
     records = _placed(records, work, objects)
     variable = selection.variable_of(records, ReadOptions.of(work))
     records = selection.excluded(records, variable, work.exclude)
+    if work.volume:
+        records = as_volumes(records, records.variable(variable, work.variable_kind), work.volume)
     found = _inputs(records, work, objects)
     records = records.noting(found.notes, [*found.sources, *_object_credits(objects)])
     records = _cut(records, variable, work, found, is_settled=is_settled)

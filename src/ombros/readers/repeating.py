@@ -18,7 +18,8 @@ from ombros.settings import APPLIES, Settings
 
 _ATTRIBUTE = "ombros_reading"
 _ADDED = ("predictors", "known_ahead", "scenario", "exclude", "delay")
-_CHOICES = {"variable", "variable_kind", "inputs", "only"}  # A forecast makes these for itself.
+# A forecast makes these for itself.
+_CHOICES = {"variable", "variable_kind", "volume", "inputs", "only"}
 _PIECE_VALUES = 4_000_000
 _ROLES = {"files": "rainfall", "known_ahead": "known ahead"}
 
@@ -118,6 +119,7 @@ class Earlier:
         update["season"] = rest.season
         if same_variable:
             update["variable_kind"] = settings.variable_kind or first.variable_kind
+            update["volume"] = settings.volume or first.volume
             update["inputs"] = settings.inputs or first.inputs
         return settings.model_copy(update=update)
 

@@ -15,7 +15,6 @@ from ombros.readers.tables.station_column import named_column, stations_in
 from ombros.readers.tables.table import Table
 from ombros.records.dataset import ALWAYS_USED, PLACE_ROLES
 from ombros.records.records import Grid, Records
-from ombros.variables import Variable
 
 
 def located(records: Records, table: Table, decimal: str | None = None) -> Records:
@@ -55,7 +54,7 @@ def covariates_of(records: Records, options: ReadOptions) -> list[str]:
     """The other series that the forecast learns from."""
     wanted = {*ALWAYS_USED, *input_names(options.inputs, records.variables)}
     forecast = variable_name(options.variable)
-    if Variable.named(forecast, records.units_of(forecast), options.variable_kind).is_water:
+    if records.variable(forecast, options.variable_kind).is_water:
         wanted.add("pet")  # It drives the runoff model.
     return [name for name in records.variables if name in wanted - {forecast}]
 

@@ -18,6 +18,7 @@ DIMS = ("station", "time")
 PLACE_ROLES = ("lat", "lon", "elevation")
 ALWAYS_USED = ("rain", "temp")  # Other series are inputs only if the user names them.
 PIECE_STATIONS = 1000
+SUMMED = {"cell_methods": "time: sum"}  # The attribute of a series that was a rate, as in CF.
 
 
 class Flag(enum.IntFlag):

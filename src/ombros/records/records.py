@@ -13,6 +13,7 @@ from ombros.gridded import DynamicalModel, Field
 from ombros.records import dataset
 from ombros.records.predictors import Delay, Index, KnownAhead
 from ombros.targets import Season
+from ombros.variables import Variable
 
 
 @dataclass(frozen=True)
@@ -130,6 +131,11 @@ class Records:
 
     def units_of(self, variable: str) -> str:
         return str(self.series[variable].attrs.get("units", ""))
+
+    def variable(self, name: str, kind: str | None = None) -> Variable:
+        """A series, given ``--variable-kind``. A rate that has become a volume is an amount."""
+        is_summed = dataset.SUMMED.items() <= self.series[name].attrs.items()
+        return Variable.named(name, self.units_of(name), "amount" if is_summed else kind)
 
     def delay_of(self, observed: Index | Field) -> Delay:
         return Delay.of(observed, self.origin, self.delays.get(observed.name))

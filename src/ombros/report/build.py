@@ -32,10 +32,17 @@ _DEMO_CREDIT = (
     "Example data: NCAR's US monthly station record (D. Nychka), NOAA's Southern Oscillation Index "
     "and the US Census Bureau's outline of Colorado."
 )
-_EXAMPLE_CREDIT = (
-    "Example data: CHIRPS rainfall (Climate Hazards Center, UC Santa Barbara; Funk et al., 2015), "
-    "which is estimated from satellites and gauges, and NOAA's ERSST v3b sea temperature."
-)
+_EXAMPLE_CREDITS = {
+    "southern-africa": (
+        "Example data: CHIRPS rainfall (Climate Hazards Center, UC Santa Barbara; Funk et al., "
+        "2015), which is estimated from satellites and gauges, and NOAA's ERSST v3b sea "
+        "temperature."
+    ),
+    "rivers": (
+        "Example data: the US Geological Survey's river flows, and their basins' rain and "
+        "temperature from NOAA's MOPEX."
+    ),
+}
 
 
 @cache
@@ -102,7 +109,10 @@ def _what_was_read(run: Results) -> Section:
             "Publishers revise climate indices, so hindcasts from today's files are slightly "
             "optimistic."
         )
-    text += [_DEMO_CREDIT] * run.settings.demo + [_EXAMPLE_CREDIT] * bool(run.settings.example)
+    if run.settings.demo:
+        text.append(_DEMO_CREDIT)
+    if run.settings.example:
+        text.append(_EXAMPLE_CREDITS[run.settings.example])
     return Section("What was read", text, tables=tables)
 
 

@@ -25,6 +25,7 @@ from ombros.settings.values import (
     Roles,
     SeasonNames,
     Texts,
+    VolumeUnit,
     Years,
 )
 from ombros.targets import Season
@@ -50,8 +51,8 @@ class Settings(BaseModel):
 
     files: Paths = _option((), "Rainfall files or folders.")
     demo: bool = _option(False, "Use the example: 12 Colorado gauges, 1948 to 1997.")
-    example: Literal["southern-africa"] | None = _option(
-        None, "Use the example of a season: southern-africa."
+    example: Literal["southern-africa", "rivers"] | None = _option(
+        None, "Use another example: southern-africa (a season's rain) or rivers (their volumes)."
     )
     locations: File | None = _option(None, "A table of station,lat,lon and, optionally, elevation.")
     boundary: File | None = _option(None, "A GeoJSON outline, for maps and --catchment.")
@@ -66,6 +67,9 @@ class Settings(BaseModel):
     variable: str = _option("rain", "The column to forecast.")
     variable_kind: Literal["amount", "rate", "level"] | None = _option(
         None, "Whether --variable is an amount, a rate or a level."
+    )
+    volume: VolumeUnit | None = _option(
+        None, "Report a flow as a volume, in hm3, ML, GL, acre-feet or m3."
     )
     inputs: Names = _option((), "A,B,...: other columns to learn from.")
     start: Month | None = _option(None, "Ignore months before this one (YYYY-MM, or a year).")

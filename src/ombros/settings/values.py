@@ -9,6 +9,14 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from ombros.targets import SPI_SCALES, Season
 
+_VOLUME_UNITS = {
+    "hm3": "hm3|mcm|mm3",
+    "ML": "ml|megalit(re|er)s?",
+    "GL": "gl|gigalit(re|er)s?",
+    "acre-feet": "af|ac(re)?f(oo|ee)?t",
+    "m3": "m3",
+}
+
 
 def _month(value: Any, in_a_bare_year: int = 1) -> str:
     text = value.strftime("%Y-%m") if hasattr(value, "strftime") else str(value).strip()
@@ -93,6 +101,19 @@ def _years(value: Any) -> str:
     return f"{found[1]}-{found[2]}"
 
 
+def _volume_unit(value: Any) -> str:
+    """A unit of volume in its usual spelling.
+
+    >>> [_volume_unit(text) for text in ("hm³", "Ml", "acre ft", "MCM")]
+    ['hm3', 'ML', 'acre-feet', 'hm3']
+    """
+    plain = re.sub(r"[\W_]", "", str(value).lower().replace("³", "3"))
+    for unit, spellings in _VOLUME_UNITS.items():
+        if re.fullmatch(spellings, plain):
+            return unit
+    raise ValueError("choose hm3, ML, GL, acre-feet or m3")
+
+
 def _domain(edges: tuple[float, ...]) -> tuple[float, ...]:
     if edges and not (len(edges) == 4 and -90 <= edges[0] < edges[1] <= 90):
         raise ValueError("write S,N,W,E in degrees, such as -30,30,120,290")
@@ -101,6 +122,7 @@ def _domain(edges: tuple[float, ...]) -> tuple[float, ...]:
 
 SeasonNames = Annotated[str, BeforeValidator(_seasons)]
 DroughtScale = Annotated[int, AfterValidator(_drought_scale)]
+VolumeUnit = Annotated[str, BeforeValidator(_volume_unit)]
 Years = Annotated[str, BeforeValidator(_years)]
 Domain = Annotated[tuple[float, ...], BeforeValidator(_comma_separated), AfterValidator(_domain)]
 Counts = Annotated[tuple[Annotated[int, Field(ge=1, le=120)], ...], BeforeValidator(_with_ranges)]

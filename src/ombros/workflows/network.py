@@ -23,7 +23,6 @@ from ombros.reference import Reference
 from ombros.screening import without_typos
 from ombros.settings import Settings
 from ombros.targets import Target
-from ombros.variables import Variable
 from ombros.workflows.areas import areas_of
 
 _PIECE_STATIONS = 1000  # So that memory does not follow the size of a grid.
@@ -49,7 +48,7 @@ class Network:
     def __init__(self, records: Records, settings: Settings) -> None:
         name = variable_name(settings.variable)
         self.records, self.season = records, records.season
-        self.variable = Variable.named(name, records.units_of(name), settings.variable_kind)
+        self.variable = records.variable(name, settings.variable_kind)
         self.reference = Reference.parse(settings.reference)
         self.first, self.origin = int(records.axis[0]), records.origin
         self.start = self.first // 12 * 12

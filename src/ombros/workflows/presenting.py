@@ -72,7 +72,7 @@ class Reading:
     @property
     def _variable(self) -> Variable:
         name = variable_name(self.settings.variable)
-        return Variable.named(name, self.records.units_of(name), self.settings.variable_kind)
+        return self.records.variable(name, self.settings.variable_kind)
 
     @property
     def _is_rain(self) -> bool:

@@ -59,7 +59,7 @@ def _record(run: Results, records: Records, settings: Settings) -> np.ndarray:
 def _add_traces(path: Path, records: Records, settings: Settings, count: int) -> None:
     run = Results(*store.read(path))
     record = _record(run, records, settings)
-    variable = Variable.named(run.variable.name, run.variable.units, settings.variable_kind)
+    variable = records.variable(run.variable.name, settings.variable_kind)
     quantiles = _issued_quantiles(run, run.dataset)
     values = traces(quantiles, record, max(count, _FEWEST_DRAWN), variable, seed=settings.seed)
     tables = {}

@@ -25,7 +25,7 @@ from ombros.workflows.network import Network
 from ombros.workflows.provenance import station_frame
 
 _RECORDS = ("files", "demo", "example")
-_WHAT = ("variable", "variable_kind", "season")
+_WHAT = ("variable", "variable_kind", "volume", "season")
 _WHERE = ("locations", "boundary", "catchment", "regions", "region_name")
 
 
