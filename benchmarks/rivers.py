@@ -2,6 +2,8 @@
 
     python benchmarks/rivers.py FOLDER [--methods auto,esp] [--sets us_snow,brazil]
 
+``benchmarks/traces.py`` checks the cumulative volumes of the traces.
+
 FOLDER/sets.csv has set, variable and test_from, and FOLDER/SET.csv the records. Scores are computed
 here, on the nine deciles, independently of ombros's own. The time leaves out the report.
 """

@@ -5,6 +5,7 @@
 FOLDER holds sets.csv (set and, unless it is given, variable) and SET.csv. Traces of six months are
 drawn from every seventh hindcast. Figures are percentages of months, and a record is that of the
 calendar month in the n earlier years. Without a signal or a trend, each would be 100 / (n + 1).
+"in range" is how often the traces' 80% range held the sum of the first three or six months.
 """
 
 import argparse
@@ -18,7 +19,7 @@ import ombros
 from ombros import months
 from ombros.forecasting.traces import traces
 
-LEADS, MEMBERS, EVERY = 6, 300, 7
+LEADS, MEMBERS, EVERY, SUMS = 6, 300, 7, (3, 6)
 
 
 def broken_records(sequences, record):
@@ -36,12 +37,20 @@ def broken_records(sequences, record):
     return shares | {"expected": 1 / (years + 1)}
 
 
+def in_range(members, outcome):
+    """(station, sum) whether the outcome's sums lay in the traces' range; NaN if it begins at 0."""
+    drawn, came = (np.cumsum(one, axis=-1)[..., np.array(SUMS) - 1] for one in (members, outcome))
+    low, high = np.quantile(drawn, [0.1, 0.9], axis=0)
+    return np.where(np.isnan(came + low) | (low == 0), np.nan, (low <= came) & (came <= high))
+
+
 def rates(values, origins, draw):
     """The traces' and the outcomes' rates. ``draw`` gives traces for an origin and its record."""
-    found = {"traces": [], "observed": []}
+    found = {"traces": [], "observed": [], "in range": []}
     for number in range(0, len(origins) - LEADS, EVERY):
         record, outcome = np.split(values[:, : origins[number] + 1 + LEADS], [-LEADS], axis=1)
         members = draw(number, record)
+        found["in range"].append(pd.DataFrame(in_range(members, outcome), columns=SUMS))
         known = np.isfinite(members[0] + outcome + record[:, -1:])
         for name, sequences in (("traces", members), ("observed", outcome[None])):
             shares = broken_records(sequences, record)

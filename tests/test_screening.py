@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from made_up import gauges
 from pandas.testing import assert_frame_equal
@@ -101,3 +101,15 @@ def test_a_lone_storm_in_a_rainless_month_is_scored_but_not_learned_from():
     assert stormy.scores["n"].sum() > blank.scores["n"].sum()
     table.loc[table["date"] == "2005-02", "rain"] = [260, 150]
     assert "rainless" not in "".join(ombros.check(table)["oddities"])
+
+
+@settings(derandomize=True, max_examples=25, deadline=None)
+@given(st.integers(1, 30), st.integers(0, 99))
+def test_unshared_rain_is_over_twice_that_of_every_gauge_within_300_km(count, seed):
+    rng = np.random.default_rng(seed)
+    rain = np.where(rng.random((count, 24)) < 0.1, np.nan, rng.lognormal(4, 1.2, (count, 24)))
+    lon = np.where(rng.random(count) < 0.05, np.nan, rng.uniform(0, 20, count))
+    is_far = (111.195 * abs(lon[:, None] - lon) > 300) | np.eye(count, dtype=bool)
+    wettest = np.where(is_far[..., None], 0, np.nan_to_num(rain)).max(axis=1)
+    expected = (rain > 100) & (rain > 2 * wettest)
+    np.testing.assert_array_equal(unshared_rain(rain, 0 * lon, lon), expected)

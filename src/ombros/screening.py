@@ -22,6 +22,7 @@ _TYPO_SETTLED_MONTHS = 120  # A shorter record has seen few storms, so its margi
 _MOST_TYPOS = 12  # A whole year may be typed in tenths.
 # A neighbour within this distance shares a rainfall if it had this share of it.
 _NEIGHBOUR_KM, _SHARED = 300, 0.5
+_LISTED_NEIGHBOURS = 6  # On each side.
 # Unshared rain is a typo sooner: at this many times the third largest month of its own time of
 # year, with the same margin.
 _UNSHARED_FACTOR, _FEWEST_YEARS = 2.8, 10
@@ -93,14 +94,23 @@ def unshared_rain(rain: np.ndarray, lat: np.ndarray, lon: np.ndarray) -> np.ndar
 
     A gauge without a place is everyone's neighbour. Each month is judged by itself alone.
     """
-    places, unshared = sphere.unit_vectors(lat, lon), np.zeros(rain.shape, bool)
-    for row, values in enumerate(rain):
-        is_far = sphere.chord_to_km(np.linalg.norm(places - places[row], axis=-1)) > _NEIGHBOUR_KM
-        is_far[row] = True
-        large = np.flatnonzero(values > _STORM_MM)
-        wettest = np.fmax.reduce(rain[np.ix_(~is_far, large)], initial=0)
-        unshared[row, large] = wettest < _SHARED * values[large]
-    return unshared
+    places, doubted = sphere.unit_vectors(lat, lon), rain > _STORM_MM
+    # A neighbour in the list nearly always shares a large rainfall, which spares the search.
+    for step in range(1, _LISTED_NEIGHBOURS + 1):
+        are_near = _are_neighbours(places[step:], places[:-step])[:, None]
+        doubted[step:] &= ~(are_near & (rain[:-step] >= _SHARED * rain[step:]))
+        doubted[:-step] &= ~(are_near & (rain[step:] >= _SHARED * rain[:-step]))
+    for row in np.flatnonzero(doubted.any(axis=1)):
+        is_near, large = _are_neighbours(places, places[row]), np.flatnonzero(doubted[row])
+        is_near[row] = False
+        wettest = np.fmax.reduce(rain[np.ix_(is_near, large)], initial=0)
+        doubted[row, large] = wettest < _SHARED * rain[row, large]
+    return doubted
+
+
+def _are_neighbours(places: np.ndarray, others: np.ndarray) -> np.ndarray:
+    km = sphere.chord_to_km(np.linalg.norm(places - others, axis=-1))
+    return np.isnan(km) | (km <= _NEIGHBOUR_KM)
 
 
 def without_typos(rain: np.ndarray, unshared: np.ndarray | None) -> np.ndarray:

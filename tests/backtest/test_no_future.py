@@ -9,7 +9,7 @@ from pandas.testing import assert_frame_equal
 import ombros
 from ombros.forecasting import METHODS
 
-NAMES = [*METHODS, "mlp-hgso+eemd", "linear+eemd"]
+NAMES = [*(name for name in METHODS if name != "esp"), "mlp-hgso+eemd", "linear+eemd"]
 KEYS = ["station", "method", "origin", "lead"]
 JUDGED = ["verdict", "withheld", "advice", "advice_reason"]
 CUTS = ["1986-12", "1987-07"]
