@@ -113,6 +113,7 @@ _DROUGHT_SCALES = {
     "6": "6 months",
     "12": "12 months: rivers and reservoirs",
 }
+_VOLUMES = {"": "No"} | {unit: unit for unit in ("hm3", "ML", "GL", "acre-feet", "m3")}
 _KINDS_OF_VARIABLE = {
     "amount": "An amount, summed over months",
     "rate": "A rate, such as a flow",
@@ -181,6 +182,7 @@ GROUPS: dict[str, list[Field]] = {
     "series": [
         Field("variable", "Column to forecast", "If not rain, such as flow", "heading"),
         _choice("variable_kind", "Kind of quantity", _FOUND | _KINDS_OF_VARIABLE, "Of that column"),
+        _choice("volume", "Give a flow as a volume", _VOLUMES, "Summed over each month"),
         Field("inputs", "Other columns to learn from", "Such as humidity; wind", "list"),
         Field("delay", "Delays", "Months late, such as soi=1; dmi=2", "list", needs="predictors"),
         Field("domain", "Part of each field", "S,N,W,E in degrees", needs="predictors"),

@@ -10,6 +10,7 @@ _ALONE = {
     "climatology-smooth": "Earlier years, smoothed across months",
     "persistence": "The last departure from normal, carried on",
     "cca": "Canonical correlation, as in CPT",
+    "esp": "For rivers: a runoff model, run on past years' weather",
     "linear": "Linear regression",
     "m5": "A tree of regressions",
     "mars": "Regression splines",
