@@ -31,6 +31,7 @@ _UNSHARED_FACTOR, _FEWEST_YEARS = 2.8, 10
 _STORM_MM, _STORM_FACTOR, _RAINLESS_MM = 100, 5, 10
 # In a level, a typo lies this many times the range of the rest beyond it.
 _TYPO_RANGES, _TYPO_FEWEST_MONTHS = 10, 24
+_FEWEST_REVERSALS = 3  # Different negative flows. A code or a slip of the pen is one.
 # Whole millimetres repeat by chance, but not four times, twice as often as any other value, and
 # near the mean or in most years, in half of the calendar months.
 _FEWEST_REPEATS, _FEWEST_FILLED_SHARE, _FEWEST_FILLED_MONTHS = 4, 0.5, 3
@@ -76,6 +77,9 @@ class Screen:
             lowest, highest = _limits(years)
             # A series whose name says nothing may be a flow too.
             typos = (values < lowest) | ((values > highest) & variable.is_signed)
+        elif variable.may_reverse:
+            reversals = np.array([len(np.unique(flows[flows < 0])) for flows in years])
+            typos = (values < 0) & (reversals < _FEWEST_REVERSALS)[:, None]
         return cls(typos, storms, values == _fillers(years)[:, calendar])
 
     @property

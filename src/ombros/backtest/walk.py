@@ -24,7 +24,10 @@ def as_known(history: History, refit: int, origin: int | None = None) -> History
     known = history.until(refit if origin is None else origin)
     learned = max(refit + 1 - history.start, 0)
     screen = Screen.of(known.values, known.variable, known.unshared, learned)
-    return replace(known, values=np.where(screen.left_out, np.nan, known.values))
+    values, variable = np.where(screen.left_out, np.nan, known.values), known.variable
+    if variable.may_reverse:
+        variable = replace(variable, has_reversed=bool((values[:, :learned] < 0).any()))
+    return replace(known, values=values, variable=variable)
 
 
 def as_scored(history: History) -> History:
