@@ -189,3 +189,9 @@ def test_a_models_stations_that_match_nothing_are_named(read):
     unused, unserved = listed(read(text, known_ahead=model), "notes")[:2]
     assert unused.endswith("not used: Kandi.")
     assert unserved.endswith("has nothing for: Kandy.")
+
+
+@pytest.mark.parametrize("heading", ["Elevation (ft)", "ELEV_FT", "Altitude (Feet)"])
+def test_an_elevation_in_feet_becomes_metres(read, heading):
+    records = read(f"date,rain,lat,lon,{heading}\n2001-01,5,40,-105,1000\n")
+    assert records["elevation"].item() == pytest.approx(304.8)

@@ -339,3 +339,19 @@ def test_a_grids_other_variables_are_read_when_asked_for(stored):
     data = grid().assign(wind=grid(7.0, "m/s")["pr"])
     assert "--inputs names them: wind" in listed(stored(data), "notes")[0]
     assert values(stored(data, inputs="wind"), variable="wind")["2000-01"] == 7
+
+
+def test_an_option_that_names_no_variable_stops_the_run(stored):
+    data = grid(name="flow", units="m3/s").assign(wet=grid(3.0)["pr"])
+    for mistyped in ({"columns": "value=flwo"}, {"rain_column": "wte"}, {"columns": "rain=wte"}):
+        with pytest.raises(RecordError, match=r"--.*(flwo|wte): .*It has: flow, wet"):
+            stored(data, variable="flow", **mistyped)
+    records = stored(data, variable="flow", columns="value=flow,rain=wet")
+    assert (records["flow"].max(), records["rain"].max()) == (2, 3)
+
+
+def test_one_file_of_several_may_hold_the_variable_that_an_option_names(tmp_path):
+    grid(name="flow", units="m3/s").to_netcdf(tmp_path / "flow.nc")
+    grid(3.0, name="wet").to_netcdf(tmp_path / "wet.nc")
+    records = ombros.read(tmp_path, variable="flow", rain_column="wet")
+    assert (records["flow"].max(), records["rain"].max()) == (2, 3)

@@ -225,6 +225,35 @@ def test_a_river_may_run_backwards_but_one_repeated_negative_is_a_code(read):
         read(monthly("rain", flows))
 
 
+@given(st.lists(st.sampled_from([5, 12.5, -0.4, -2.6, -36, -1, -9.9]), max_size=8))
+def test_no_later_flow_says_whether_a_negative_one_is_real(flows):
+    dates = pd.period_range("1901-01", periods=900 + len(flows), freq="M")
+    series = pd.Series([20.0] * 900 + flows, dates, name="flow")
+    is_code = np.isin(flows, [-1, -9.9])
+    has_reversed = np.cumsum(np.less(flows, 0) & ~is_code) > 0
+    expected = series[900:].mask(is_code & ~has_reversed).dropna()
+    found = ombros.read(series, variable="flow")["flow"].values[0, 900:]
+    assert found[~np.isnan(found)].tolist() == expected.tolist()
+
+
+def test_a_flow_that_is_cut_before_its_third_reversal_equals_the_hindcast():
+    flow = net_inflow(16) + 40
+    flow[["2001-06", "2002-06", "2004-06"]] = [-2.5, -3.5, -4.5]
+    options = {"variable": "inflow", "method": "linear", "leads": 1, "jobs": 1}
+    hindcast = ombros.forecast(flow, **options).hindcast.query("origin == '2002-06'")
+    cut = ombros.forecast(flow[:"2002-06"], **options).forecast
+    quantiles = ["q10", "q50", "q90"]
+    assert cut[quantiles].to_numpy() == pytest.approx(hindcast[quantiles].to_numpy())
+
+
+def test_one_slip_of_the_sign_does_not_make_a_river_run_backwards():
+    flow = (net_inflow(15) + 16).clip(lower=0.5)
+    flow["1995-01"] *= -1
+    run = ombros.forecast(flow, variable="inflow", method="linear", leads=6, jobs=1)
+    assert run.forecast["q10"].min() >= 0
+    assert run.forecast["normal"].iloc[0] == pytest.approx(66, abs=3)
+
+
 def net_inflow(years):
     rng, dates = np.random.default_rng(0), pd.period_range("1990-01", periods=12 * years, freq="M")
     normal = 20 + 35 * np.cos(2 * np.pi * dates.month.to_numpy() / 12)

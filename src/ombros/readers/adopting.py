@@ -1,24 +1,27 @@
 """Records that `ombros.read` gave before. The user may have sliced, edited or saved them since."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 
 from ombros import months
 from ombros.errors import RecordError
-from ombros.readers import headings, limits, units
+from ombros.readers import limits, units
+from ombros.readers.assembly import assemble
 from ombros.readers.netcdf import opening
 from ombros.readers.options import ReadOptions
+from ombros.readers.readings import Contents, Readings
 from ombros.readers.source import Source
-from ombros.readers.tables import numbers
-from ombros.readers.tables.other_series import variable_name
-from ombros.records import dataset, edge
+from ombros.readers.timing import Timing
+from ombros.records import attributes, dataset, edge
 from ombros.records.predictors import LEADS
 from ombros.records.records import Records
-from ombros.variables import Variable
 
-_MOST_IMPOSSIBLE_SHARE = 0.01
+_LABEL = "The records"
+_PLACES = (*dataset.PLACE_ROLES, "row", "column")
 
 
 def is_records(item: Any) -> bool:
@@ -40,23 +43,52 @@ def saved_records(source: Source) -> xr.Dataset | None:
         return xr.decode_cf(data, decode_timedelta=False).load()
 
 
-def adopted(given: xr.Dataset, options: ReadOptions) -> Records:
-    """The records in such a Dataset, checked."""
-    data, notes = _on_every_month(_with_stations(given.compute())), []
+def adopted(given: xr.Dataset) -> Records:
+    """The records in such a Dataset. Their values are still to be cleaned, as a file's are."""
+    data = _on_every_month(_with_stations(given.compute()))
     if not dataset.series_of(data):
         raise RecordError("The records hold no series on (station, time).")
-    for name in dataset.series_of(data):
-        data[name] = _in_usual_units(name, data)
-        variable = Variable.named(name, data[name].attrs["units"], options.variable_kind)
-        was_rate = dataset.SUMMED.items() <= data[name].attrs.items()  # It may have run backwards.
-        is_amount = variable.is_summed and not was_rate
-        if name == "rain" or (name == variable_name(options.variable) and is_amount):
-            data[name], impossible = _without_impossible(name, data)
-            notes += impossible
     if "flags" not in data or data["flags"].dtype != np.uint8:
         flags = data.get("flags", xr.zeros_like(data[dataset.series_of(data)[0]]))
         data["flags"] = flags.fillna(0).astype(np.uint8)
-    return edge.from_dataset(data).noting(notes)
+    return edge.from_dataset(data)
+
+
+def cleaned(records: Records, options: ReadOptions) -> Records:
+    """Adopted records that stand alone, with their values cleaned."""
+    series, notes = assemble([contents_of(records)], options)
+    kept = {
+        name: series[name].assign_attrs(array.attrs | series[name].attrs)
+        for name, array in records.series.data_vars.items()
+    }
+    return replace(records, series=xr.Dataset(kept)).noting(notes)
+
+
+def contents_of(records: Records) -> Contents:
+    """The series of adopted records, as if they had been read from a file."""
+    roles = [role for role in _PLACES if role in records.series.coords]
+    places = pd.DataFrame({role: records.series[role].values for role in roles}, records.names)
+    readings = [_readings(records, name) for name in records.variables]
+    grid = attributes.layout(replace(records, season=None))
+    return Contents("ombros records", readings, places, attrs=grid, is_checked=True)
+
+
+def _readings(records: Records, name: str) -> Readings:
+    values, timing = records.series[name].values, Timing(records.axis, season=records.season)
+    readings = Readings(
+        label=_LABEL,
+        variable=name,
+        units=records.units_of(name),
+        names=records.names,
+        station=np.arange(len(values))[:, None],
+        timing=timing,
+        values=lambda steps: values[:, steps],
+        where=lambda step: f"{_LABEL} at {timing.spoken(step)}",
+    )
+    if name == "rain":
+        readings.unit = units.require(readings.units or "mm", _LABEL)
+        readings.flags = records.series["flags"].values
+    return readings
 
 
 def _with_stations(data: xr.Dataset) -> xr.Dataset:
@@ -65,7 +97,7 @@ def _with_stations(data: xr.Dataset) -> xr.Dataset:
         raise RecordError("The records have lost their stations. Select with sel, and keep them.")
     if not data["station"].ndim:
         series = [name for name, array in data.data_vars.items() if array.dims == ("time",)]
-        places = [name for name in (*dataset.PLACE_ROLES, "row", "column") if name in data.coords]
+        places = [name for name in _PLACES if name in data.coords]
         station = data.reset_coords(places)[series + places].expand_dims("station")
         data = data.drop_vars([*series, *places, "station"]).merge(station).set_coords(places)
     if "predictor" in data.coords and not data["predictor"].ndim:
@@ -95,45 +127,9 @@ def _on_every_month(data: xr.Dataset) -> xr.Dataset:
         raise RecordError("The records hold a month twice. Keep one value a month.")
     if len(apart) == 1 and 1 < min(apart) < 12:
         raise RecordError(f"The records have a value every {min(apart)} months. Keep every month.")
-    limits.check("The records", int(np.ptp(axis)) // 12, limits.MOST_YEARS, "years")
+    limits.check(_LABEL, int(np.ptp(axis)) // 12, limits.MOST_YEARS, "years")
     whole = {"time": months.to_dates(np.arange(axis.min(), axis.max() + 1))}
     if "lead" in data.dims:
         whole["lead"] = LEADS
     data = data.assign_coords(time=months.to_dates(axis)).reindex(whole, copy=False)
     return data.transpose("station", ..., "time")
-
-
-def _in_usual_units(name: str, data: xr.Dataset) -> xr.DataArray:
-    series = data[name].astype(float, copy=False)
-    stated = str(series.attrs.get("units", ""))
-    if name == "rain":
-        unit = units.require(stated or "mm", "The records")
-        values = unit.to_mm(series.values, months.days_in(dataset.axis_of(data)))
-        return series.copy(deep=False, data=values).assign_attrs(units="mm")
-    values = numbers.without_codes(series.values)
-    if name in headings.TEMPERATURES:
-        values, stated = units.to_celsius(values, stated), "°C"
-    return series.copy(deep=False, data=values).assign_attrs(units=stated)
-
-
-def _without_impossible(name: str, data: xr.Dataset) -> tuple[xr.DataArray, list[str]]:
-    """Amounts with gaps for their gap codes and stray negatives, and a note of the latter."""
-    series, season = data[name], dataset.season_of(data)
-    values = series.values
-
-    def first_of(found: np.ndarray) -> str:
-        row, column = np.unravel_index(found.argmax(), found.shape)
-        month = months.label(dataset.axis_of(data)[column])
-        return f"The records, '{data['station'].values[row]}' in {month}: {values[row, column]:g}"
-
-    impossible = (values < 0) | np.isinf(values)
-    most = limits.MOST_SEASON_MM[season.length - 1 if season else 0]
-    if name == "rain" and (beyond := (values > most) & ~impossible).any():
-        raise RecordError(f"{first_of(beyond)} is more than the world record. Check its unit.")
-    if not impossible.any():
-        return series, []
-    strays = impossible & ~numbers.is_code(values, numbers.MISSING_CODES)
-    if strays.sum() > _MOST_IMPOSSIBLE_SHARE * values.size:
-        raise RecordError(f"{first_of(strays)} is impossible, like {strays.sum()} of the values.")
-    note = f"{first_of(strays)} is impossible. Such values count as missing: {strays.sum()} in all."
-    return series.where(~impossible), [note] if strays.any() else []

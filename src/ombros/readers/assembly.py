@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -111,6 +112,7 @@ def _cleaners(contents: list[Contents], options: ReadOptions) -> dict[str, list[
     for content in contents:
         for part in content.readings:
             by_name[part.variable].append((part, not content.is_checked))
+    told = {True: options, False: replace(options, missing=())}  # Its codes are of the files.
     found = {}
     for name in sorted(by_name, key=lambda name: (name != "rain", name)):
         is_essential = name in essential
@@ -118,7 +120,7 @@ def _cleaners(contents: list[Contents], options: ReadOptions) -> dict[str, list[
         kind = options.variable_kind if name == wanted != "rain" else None
         variable = Variable.named(name, unit, kind)
         found[name] = [
-            Cleaner(part, variable, is_essential, is_essential and is_new, options)
+            Cleaner(part, variable, is_essential, is_essential and is_new, told[is_new])
             for part, is_new in by_name[name]
         ]
     return found

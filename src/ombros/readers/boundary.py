@@ -12,7 +12,6 @@ import shapely
 from ombros.errors import SettingsError
 from ombros.readers import limits
 from ombros.readers.polygons import Layer, read_layer
-from ombros.readers.rainfall import credit
 from ombros.readers.tables.table import station_name
 from ombros.records.records import Records
 
@@ -30,7 +29,7 @@ def with_boundary(
             f"The {len(layer.shapes)} polygons of {path.name} are merged into one catchment. "
             "To forecast each of them, give the file as --regions."
         )
-    sources = [credit(file, "outline") for file in layer.files]
+    sources = [file.credit("outline") for file in layer.files]
     return replace(records, boundary=shapely.union_all(layer.shapes)).noting(notes, sources)
 
 
@@ -55,7 +54,7 @@ def with_regions(
         )
     regions = {name: shapely.union_all(shapes[name]) for name in sorted(shapes)}
     taken = f"named by '{field}'" if field else ""
-    sources = [credit(file, "regions", taken=taken) for file in layer.files]
+    sources = [file.credit("regions", taken=taken) for file in layer.files]
     return replace(records, regions=regions).noting(notes, sources)
 
 

@@ -1,12 +1,12 @@
 """Values as a file has them, made into millimetres or gaps. Tables and arrays are treated alike."""
 
 import datetime
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
 from ombros import months
 from ombros.errors import RecordError
@@ -19,7 +19,7 @@ from ombros.variables import Variable
 
 _MOST_STRAY_SHARE = 0.01
 _LISTED_STRAYS = 20
-_FEWEST_REVERSALS = 3  # Different negative values. A code or a slip of the pen is one.
+_LIKE_A_CODE = re.compile(r"-([129]|10+|(\d)\2+|[789]+\.[789]+)")  # As -1, -100, -77 and -9.9 are.
 _DUST_MM = 0.01  # Packing and models leave negative amounts smaller than this.
 _SAMPLED_ROWS = 20_000  # Of a table. Running totals show from the start.
 _FEWEST_FALLS = {"day": 5, "month": 5, "year": 2}
@@ -48,6 +48,7 @@ class Cleaner:
     options: ReadOptions
     _count: int = 0
     _strays: int = 0
+    _reversals: int = 0
     _examples: list[tuple[str, float]] = field(default_factory=list)
     _notes: list[str] = field(default_factory=list)
 
@@ -83,6 +84,11 @@ class Cleaner:
             yield f"{where}: {value:g} is impossible, so it counts as missing.{advice}"
         if more := self._strays - len(self._examples):
             yield f"{self.part.label}: so do {more} more negative values."
+        if self._reversals and self.observed:
+            yield (
+                f"{self.part.label}: {self._reversals} negative values of {self.variable.name} are "
+                "kept, as a flow that runs backwards or a net one. --missing makes a code a gap."
+            )
         yield from self._notes
 
     def where(self, steps: np.ndarray | slice, index: tuple[int, ...]) -> str:
@@ -90,8 +96,8 @@ class Cleaner:
         part = self.part
         row = int(np.arange(len(part.timing.month))[steps][index[-1]])
         if not part.is_array:
-            return part.cells.where(row)
-        return f"{part.cells.where(row)}, station '{part.names[index[0]]}'"
+            return part.where(row)
+        return f"{part.where(row)}, station '{part.names[index[0]]}'"
 
     @cached_property
     def _table(self) -> np.ndarray:
@@ -115,28 +121,30 @@ class Cleaner:
             values[coded] = np.nan
         return values
 
-    def _reversals(
-        self, values: np.ndarray, odd: tuple[np.ndarray, ...], steps: np.ndarray | slice
-    ) -> np.ndarray:
-        """Which negative values are real. A river that runs backwards does so by varied amounts."""
-        if not self.variable.may_reverse:
-            return np.zeros(len(odd[0]), bool)
-        station = odd[0] if self.part.is_array else self.part.station[steps][odd]
-        varied = pd.Series(values[odd]).groupby(station).transform("nunique").to_numpy()
-        if (is_real := (varied >= _FEWEST_REVERSALS) & (values[odd] < 0)).any():
-            self._notes.append(
-                f"{self.part.label}: {is_real.sum()} negative values of {self.variable.name} are "
-                "kept, as a flow that runs backwards or a net one. --missing makes a code a gap."
-            )
-        return is_real
+    @cached_property
+    def _first_reversal(self) -> np.ndarray:
+        """The month of each station's first negative flow that is no code, as far as is read."""
+        return np.full(len(self.part.names), np.inf)
+
+    def _are_reversals(self, odd: np.ndarray, station: np.ndarray, month: np.ndarray) -> np.ndarray:
+        """Which of some impossible amounts are real flows. No later month has a say in that.
+
+        One that looks like a code is real only at a station that has reversed by another amount.
+        """
+        is_plain = (odd < 0) & ~np.array([bool(_LIKE_A_CODE.fullmatch(f"{v:g}")) for v in odd])
+        np.minimum.at(self._first_reversal, station[is_plain], month[is_plain])
+        return (odd < 0) & (month >= self._first_reversal[station])
 
     def _amounts(self, values: np.ndarray, steps: np.ndarray | slice, timing: Timing) -> np.ndarray:
         unit = self.part.unit
         self._count += values.size
         odd = np.nonzero((values < 0) | (values == np.inf))
-        if odd[0].size:
-            is_real = self._reversals(values, odd, steps)
+        if odd[0].size and self.variable.may_reverse:
+            station = odd[0] if self.part.is_array else self.part.station[steps][odd]
+            is_real = self._are_reversals(values[odd], station, timing.month[odd[-1]])
+            self._reversals += int(is_real.sum())
             odd = tuple(axis[~is_real] for axis in odd)
+        if odd[0].size:
             raw = values[odd]
             days = np.broadcast_to(timing.days, values.shape)[odd]
             dust = abs(unit.to_mm(raw, days)) < _DUST_MM if unit else np.zeros(len(raw), bool)

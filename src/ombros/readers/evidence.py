@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
+from typing import Any
 
 from ombros.readers import headings
 from ombros.readers.identity import is_update
@@ -17,11 +18,12 @@ _FOLDER = ""
 
 @dataclass
 class Found:
-    """The contents of one file, sheet or object, with the ``table`` if it was a general one."""
+    """The contents of a file, a sheet or the Python object ``item``, with any general ``table``."""
 
     source: Source
     contents: Contents
     table: Table | None = None
+    item: Any = None
 
     @property
     def variable(self) -> str:

@@ -13,11 +13,10 @@ import xarray as xr
 from ombros import months
 from ombros.errors import RecordError, SettingsError
 from ombros.readers import adopting, boundary, examples, origin, repeating, season_origin, selection
-from ombros.readers.joining import read_series
+from ombros.readers.joining import read_network
 from ombros.readers.options import ReadOptions
 from ombros.readers.predictors import attaching, fitness, gathering
 from ombros.readers.predictors.gathering import Inputs
-from ombros.readers.rainfall import credit
 from ombros.readers.repeating import Earlier
 from ombros.readers.source import sources
 from ombros.readers.tables import places
@@ -77,14 +76,14 @@ def load(
     series = objects.get("files", [])
     is_settled = len(series) == 1 and not settings.files and adopting.is_records(series[0])
     if is_settled:
-        records = adopting.adopted(series[0], ReadOptions.of(work))
+        records = adopting.cleaned(adopting.adopted(series[0]), ReadOptions.of(work))
         earlier = Earlier.of(series[0])
         work, repeatable = earlier.remaining(work), earlier.merged(settings)
         if repeatable is None:
             records = records.noting(sources=[repeating.object_credit(series[0], "files")])
         settings = repeatable or settings
     else:
-        records = read_series(ReadOptions.of(work), series, _side_files(work))
+        records = read_network(ReadOptions.of(work), series, _side_files(work))
     if records.season:
         if work.season not in (None, str(records.season)):
             raise not_held("The file", [str(records.season)], work.season)
@@ -147,7 +146,7 @@ def _placed(records: Records, settings: Settings, objects: Objects) -> Records:
     for source in sources([settings.locations] if settings.locations else [], settings.encoding):
         what = "lat and lon columns"
         tables += [with_header(raw, places.is_header, what) for raw in sheets(source)]
-        records = records.noting(sources=[credit(source, "locations")])
+        records = records.noting(sources=[source.credit("locations")])
     for table in tables:
         records = selection.located(records, places.with_degrees_named(table), settings.decimal)
     return records

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Protocol, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -11,12 +11,6 @@ import pandas as pd
 from ombros.readers.timing import Timing
 from ombros.readers.units import Unit
 from ombros.records.dataset import Flag
-
-
-class Cells(Protocol):
-    """Where values came from, for messages. ``row`` counts along the time axis."""
-
-    def where(self, row: int) -> str: ...
 
 
 @dataclass
@@ -34,8 +28,8 @@ class Readings:
         ``names[station]`` is each value's station.
     values
         The numbers, or a function from positions in time to them.
-    cells
-        Says where a value came from.
+    where
+        Says where the value at a position in time came from, for messages.
     rows
         Each value's row in the table that was read, for formats that keep flags in other columns.
     priority
@@ -49,7 +43,7 @@ class Readings:
     station: np.ndarray
     timing: Timing
     values: Any
-    cells: Cells
+    where: Callable[[int], str]
     unit: Unit | None = None
     flags: np.ndarray | None = None
     rows: Any = None
@@ -103,10 +97,10 @@ class Contents:
     """
 
     format: str
-    units: str
     readings: list[Readings]
     places: pd.DataFrame = field(default_factory=pd.DataFrame)
     notes: list[str] = field(default_factory=list)
+    units: str = ""
     taken: str = ""
     codes: dict[str, str] = field(default_factory=dict)
     named: bool = True

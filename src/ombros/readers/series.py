@@ -8,11 +8,11 @@ from typing import Any
 import xarray as xr
 
 from ombros.errors import RecordError, SettingsError
-from ombros.readers import agencies
+from ombros.readers import agencies, repeating
 from ombros.readers.assembly import assemble
 from ombros.readers.evidence import Found, weighed
 from ombros.readers.netcdf import choosing, gauges, opening
-from ombros.readers.netcdf.quantity import OBJECT_LABEL, quantities, reading
+from ombros.readers.netcdf.quantity import OBJECT_LABEL, Quantity, quantities, reading
 from ombros.readers.options import ReadOptions
 from ombros.readers.readings import Contents
 from ombros.readers.source import Source
@@ -20,57 +20,57 @@ from ombros.readers.tables import choices, sheets
 from ombros.readers.tables.general import read_table
 from ombros.readers.tables.other_series import variable_name
 from ombros.readers.tables.table import NotATableError, Table, as_text, option
-from ombros.records.records import Credit
+from ombros.records import edge
+from ombros.records.records import Credit, Records
 
 _Outcome = Found | NotATableError  # What a file or a sheet holds, or why it is set aside.
 
 
-def read_rainfall(
-    items: list[Any], options: ReadOptions, *, may_lack: bool = False
-) -> tuple[xr.Dataset | None, list[str], list[Credit]]:
+def read_series(items: list[Any], earlier: list[Contents], options: ReadOptions) -> Records:
     """The series of one network, with notes on them and the credits of what was read.
 
     Parameters
     ----------
     items
         Files as `Source`, and pandas and xarray objects.
-    may_lack
-        Whether other records are at hand, so that these need hold no series.
+    earlier
+        The contents of records that were read before, which join them.
     """
     arrays, tables = filter(_is_array, items), list(filterfalse(_is_array, items))
     outcomes = [outcome for item in tables for outcome in _read_tables(item, options)]
+    has_table = any(isinstance(one, Found) for one in outcomes)
     if items:
         _refuse_unknown_sheets(tables, options)
     with ExitStack() as open_files:
-        rainless = []
+        variables: list[Quantity] = []
         for item in arrays:
-            read, reason = _read_array(item, options, open_files)
+            read, held = _read_array(item, options, open_files)
             outcomes += read
-            rainless += [reason] if reason else []
+            variables += held
+        if variables and not has_table:  # A table that is read has what the options name.
+            choosing.refuse_unknown(variables, options)
         skipped = [one for one in outcomes if isinstance(one, NotATableError)]
         found, notes = weighed([one for one in outcomes if isinstance(one, Found)], options)
         contents = [one.contents for one in found]
-        held = {part.variable for content in contents for part in content.readings}
-        if not may_lack and not held & {"rain", variable_name(options.variable)}:
-            if rainless or skipped:
-                raise _likeliest(rainless + skipped)
-            if not held:
+        names = {part.variable for content in earlier + contents for part in content.readings}
+        if not earlier and not names & {"rain", variable_name(options.variable)}:
+            if variables and found:
+                raise choosing.not_found(variables, variables[0].label, options)
+            if skipped:
+                raise _likeliest(skipped)
+            if not names:
                 raise SettingsError("Name a rainfall file, or try --demo.")
         notes += [f"Skipped {error}" for error in skipped]
         notes += [note for one in found for note in (*one.contents.notes, *one.source.notes)]
-        series, findings = assemble(contents, options) if held else (None, [])
-    notes += (findings + _unmatched(contents, options)) if held else []
-    credits = [
-        credit(one.source, one.contents.format, one.contents.units, one.contents.taken)
-        for one in found
-    ]
-    return series, list(dict.fromkeys(notes)), credits
+        series, findings = assemble(earlier + contents, options)
+    notes += findings + (_unmatched(contents, options) if contents else [])
+    return edge.from_dataset(series).noting(notes, map(_credit, found))
 
 
-def credit(source: Source, format: str, units: str = "", taken: str = "") -> Credit:
-    """A file that has been read. What stands for a Python object has no content to hash."""
-    digest = source.sha256() if source.content else ""
-    return Credit(source.name, format, units, taken, source.decoded_as, digest)
+def _credit(found: Found) -> Credit:
+    contents = found.contents
+    credit = found.source.credit(contents.format, contents.units, contents.taken)
+    return credit if found.item is None else repeating.object_credit(found.item, "files", credit)
 
 
 def _is_array(item: Any) -> bool:
@@ -96,9 +96,9 @@ def _read_tables(item: Any, options: ReadOptions) -> list[_Outcome]:
 def _read_frame(frame: Any, options: ReadOptions) -> Found:
     table, stand_in = sheets.frame_table(frame), Source(type(frame).__name__, b"")
     if agency := agencies.read_resaved(Source(table.label, b""), table, options):
-        return Found(stand_in, agency)
+        return Found(stand_in, agency, item=frame)
     table = choices.with_roles(table, choices.assigned(options))
-    return Found(stand_in, read_table(table, options), table)
+    return Found(stand_in, read_table(table, options), table, frame)
 
 
 def _read_file(source: Source, options: ReadOptions) -> Iterator[_Outcome]:
@@ -123,25 +123,21 @@ def _read_file(source: Source, options: ReadOptions) -> Iterator[_Outcome]:
 
 def _read_array(
     item: Any, options: ReadOptions, open_files: ExitStack
-) -> tuple[list[_Outcome], NotATableError | None]:
-    """What an array holds and, if that is no rain, the error for when no other file has any."""
-    is_file = isinstance(item, Source)
-    source = item if is_file else Source(type(item).__name__, b"")
-    label = source.label if is_file else OBJECT_LABEL
-    try:
-        with reading(label):
-            if is_file:
-                held = opening.kept_open(item, open_files)
-            else:
-                held = quantities(item, label, "CF arrays", unnamed=options.variable)
-            contents = gauges.contents_of(held, label, options)
-    except NotATableError as error:
-        if source.named:
-            raise
-        return [error], None
-    has_rain = any(content.rain for content in contents)
-    reason = None if has_rain else choosing.not_found(held, label, options)
-    return [Found(source, content) for content in contents], reason
+) -> tuple[list[_Outcome], list[Quantity]]:
+    """What is read from an array, and all the variables that it offers."""
+    if not isinstance(item, Source):
+        with reading(OBJECT_LABEL):
+            held = quantities(item, OBJECT_LABEL, "CF arrays", unnamed=options.variable)
+            contents = gauges.contents_of(held, OBJECT_LABEL, options)
+        return [Found(Source(type(item).__name__, b""), one, item=item) for one in contents], held
+    with reading(item.label):
+        held = opening.kept_open(item, open_files)
+        try:
+            return [Found(item, one) for one in gauges.contents_of(held, item.label, options)], held
+        except NotATableError as error:
+            if item.named:
+                raise
+            return [error], held
 
 
 def _refuse_unknown_sheets(items: list[Any], options: ReadOptions) -> None:

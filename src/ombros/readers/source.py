@@ -16,6 +16,7 @@ import chardet
 from ombros.errors import RecordError, SettingsError
 from ombros.readers import limits
 from ombros.readers.tables.table import NotATableError
+from ombros.records.records import Credit
 
 _NETCDF = (b"CDF\x01", b"CDF\x02", b"CDF\x05", b"\x89HDF")
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
@@ -173,9 +174,11 @@ class Source:
         except _DAMAGED:
             raise self.damaged() from None
 
-    def sha256(self) -> str:
+    def credit(self, format: str, units: str = "", taken: str = "") -> Credit:
+        """The file as it was read, with its hash."""
         with self.open() as stream:
-            return hashlib.file_digest(stream, "sha256").hexdigest()
+            digest = hashlib.file_digest(stream, "sha256").hexdigest()
+        return Credit(self.name, format, units, taken, self.decoded_as, digest)
 
     def truncated(self, line: int) -> RecordError:
         return RecordError(

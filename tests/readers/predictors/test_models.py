@@ -174,9 +174,10 @@ def test_a_later_file_continues_its_model(tmp_path):
     assert len(inputs.models_of(records([tmp_path / "cfs", other]))) == 2
 
 
-def test_a_continuation_in_another_unit_is_refused():
-    with pytest.raises(RecordError, match="mislabels its unit"):
-        records([iri_model(YEARS[:12]), iri_model(YEARS[12:], rate=200)])
+def test_a_continuation_in_another_unit_is_left_out_and_named():
+    read = records([iri_model(YEARS[:14]), iri_model(YEARS[14:], rate=200)], end="1995-08")
+    (note,) = (note for note in listed(read, "notes") if "far from its own past" in note)
+    assert "start of 1994-09, 1995-09, and is left out" in note
 
 
 def test_later_starts_change_nothing_earlier():

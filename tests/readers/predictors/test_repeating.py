@@ -119,10 +119,10 @@ def test_edited_values_are_checked():
         return ombros.read(copy)
 
     assert np.isnan(edited(-999)["rain"][1, 3])
-    assert "'S01' in 1980-04: -36 is impossible" in listed(edited(-36), "notes")[0]
+    assert "1980-04, station 'S01': -36 is impossible" in listed(edited(-36), "notes")[0]
     with pytest.raises(ombros.RecordError, match="-5 is impossible, like 50 of"):
         edited(-5, slice(50))
-    with pytest.raises(ombros.RecordError, match="1980-04: 99999 is more than the world record"):
+    with pytest.raises(ombros.RecordError, match=r"1980-04.*: 99999 is more than the world record"):
         edited(99999)
     inches = read.assign(rain=(read["rain"] / 25.4).assign_attrs(units="in"))
     xr.testing.assert_allclose(ombros.read(inches)["rain"], read["rain"])

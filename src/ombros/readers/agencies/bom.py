@@ -31,7 +31,7 @@ def recognise(source: Source) -> bool:
 def read(source: Source, options: ReadOptions) -> Contents:
     if note := _NOTE.search(source.text[:100_000]):
         place = pd.DataFrame({"lat": float(note[2]), "lon": float(note[3])}, [note[1].zfill(6)])
-        return Contents("BoM station note", "", [], place)
+        return Contents("BoM station note", [], place)
     table = with_header(text_sheet(source))
     product, station, *rest = table.columns
     product.refuse(

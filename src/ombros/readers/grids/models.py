@@ -17,7 +17,6 @@ from ombros.targets import Target
 
 _MOST_LEAD = 12
 _WETTEST_MM_A_DAY = 100  # No model's ensemble gives a month, let alone a season, of more.
-_OTHER_UNITS = 10  # Rain this many times beyond all earlier starts is in another unit.
 
 
 def models_of(named: list[Named]) -> tuple[list[DynamicalModel], list[str]]:
@@ -51,34 +50,12 @@ def _joined(named: list[Named]) -> tuple[list[Named], list[str]]:
             models.append((name, stack))
             continue
         taker, earlier = models[takers[0]]
-        models[takers[0]] = taker, one_model([earlier, stack])
+        models[takers[0]] = taker, merged([earlier, stack])
         if stack.label != earlier.label:
             notes.append(
                 f"{stack.label} continues the starts of '{taker}', so it joins that model."
             )
     return models, notes
-
-
-def one_model(stacks: list[Stack]) -> Stack:
-    """Several files' starts as one model's. A jump in the amounts would pass for a signal."""
-    stacks = sorted(
-        [s for s in stacks if s.values.size] or stacks[:1], key=lambda s: s.steps["start"].min()
-    )
-    means = [_step_means(stack) for stack in stacks]
-    for count, stack in enumerate(stacks[1:], 1):
-        earlier, own = np.concatenate(means[:count]), means[count]
-        if not stack.is_rain or min(len(earlier), len(own)) == 0 or len(earlier) < 10:
-            continue
-        higher, lower = (
-            own.min() > _OTHER_UNITS * earlier.max(),
-            own.max() * _OTHER_UNITS < earlier.min(),
-        )
-        if earlier.min() > 0 and (higher or lower):
-            raise RecordError(
-                f"{stack.label} gives about {own.mean():.3g} mm where {stacks[0].label} gives "
-                f"{earlier.mean():.3g}, so one of them mislabels its unit. Download both alike."
-            )
-    return merged(stacks)
 
 
 def _model(name: str, stack: Stack) -> DynamicalModel:
@@ -151,11 +128,6 @@ def _targets(stack: Stack) -> set[tuple[int, int]]:
     first, last = (stack.steps[name].to_numpy() for name in ("first", "last"))
     lead = first - dates.origin_of(stack.steps["start"].to_numpy())
     return set(zip(lead.tolist(), (last - first).tolist(), strict=True))
-
-
-def _step_means(stack: Stack) -> np.ndarray:
-    values = stack.values[~np.isnan(stack.values).all(axis=1)]
-    return np.nanmean(values, axis=1)
 
 
 def _holds_totals(stack: Stack) -> bool:

@@ -90,6 +90,8 @@ def merged(stacks: list[Stack]) -> Stack:
     A period in several files is their weighted mean: its days or its members were split among them.
     Observations that say different things about the same days are refused.
     """
+    stacks = [stack for stack in stacks if stack.values.size] or stacks[:1]
+    stacks.sort(key=lambda stack: stack.steps["start"].min())
     if len(stacks) == 1:
         return stacks[0]
     steps = pd.concat([s.steps.assign(file=n) for n, s in enumerate(stacks)], ignore_index=True)

@@ -11,7 +11,7 @@ from ombros.readers.options import ReadOptions
 from ombros.readers.tables.choices import assigned
 from ombros.readers.tables.other_series import own_name, variable_name
 from ombros.readers.tables.subject import other_than_rain
-from ombros.readers.tables.table import NotATableError, option
+from ombros.readers.tables.table import NotATableError, listed, option
 
 _ANCILLARY = re.compile(r"\b(err(or)?|uncertainty|count|number of|mask|weights?|std\w*|anom\w*)\b")
 
@@ -42,14 +42,15 @@ def series_of(found: list[Quantity], options: ReadOptions, *, is_lone: bool) -> 
     is_lone
         Whether the file is of a kind that holds one quantity, and often does not say which.
     """
-    wanted, value = variable_name(options.variable), assigned(options).get("value")
+    wanted, given = variable_name(options.variable), assigned(options)
+    value = given.get("value")
     series = {}
     if wanted != "rain" and value and (called := _called(found, value)):
         series[wanted] = called[0]
     elif wanted != "rain" and options.wide and len(found) == 1:
         series[wanted] = found[0]
     rest = [q for q in found if q not in series.values()]
-    if asked := options.rain_column or (value if wanted == "rain" else None):
+    if asked := given.get("rain") or options.rain_column or (value if wanted == "rain" else None):
         rain = _called(rest, asked)
     else:
         rain = _rainfall(rest) or [q for q in rest if is_lone and q.could_be_rain]
@@ -70,6 +71,16 @@ def series_of(found: list[Quantity], options: ReadOptions, *, is_lone: bool) -> 
     return series
 
 
+def refuse_unknown(found: list[Quantity], options: ReadOptions) -> None:
+    """Stop at an option that names none of the variables of all the files."""
+    asked = {f"--columns {role}=": assigned(options).get(role) for role in ("value", "rain")}
+    for flag, name in (asked | {"--rain-column ": options.rain_column}).items():
+        if name and not _called(found, name):
+            raise RecordError(
+                f"{flag}{name}: {found[0].label} has no such variable. It has: {_listed(found)}."
+            )
+
+
 def not_found(found: list[Quantity], label: str, options: ReadOptions) -> NotATableError:
     """The error for a file that lacks what is looked for."""
     if not found:
@@ -78,7 +89,7 @@ def not_found(found: list[Quantity], label: str, options: ReadOptions) -> NotATa
 
 
 def _question(found: list[Quantity], wanted: str, example: str) -> str:
-    label, names = found[0].label, ", ".join(quantity.path for quantity in found[:30])
+    label, names = found[0].label, _listed(found)
     if wanted != "rain":
         return (
             f"{label}: which variable is the {wanted}? Choose from: {names}, as in "
@@ -88,6 +99,10 @@ def _question(found: list[Quantity], wanted: str, example: str) -> str:
         f"{label}: which variable is the rainfall? Choose with --rain-column from: {names}, as in "
         f"{option('--rain-column', example)}. Name any other quantity with --variable."
     )
+
+
+def _listed(found: list[Quantity]) -> str:
+    return listed(list(dict.fromkeys(quantity.path for quantity in found)), 30)
 
 
 def _called(found: list[Quantity], name: str) -> list[Quantity]:

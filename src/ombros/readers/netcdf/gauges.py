@@ -78,14 +78,13 @@ def _contents(
             station=station,
             timing=spans.timing,
             values=each.at(table["position"].to_numpy()),
-            cells=each,
+            where=each.where,
         )
         for name, each in zip(chosen, values, strict=True)
     ]
     taken = f"variable '{lead.name}'"
     contents = Contents(
         format=_format(lead, spans, cells),
-        units="",
         readings=readings,
         places=table.drop(columns="position"),
         notes=list(spans.notes),

@@ -20,7 +20,6 @@ from ombros.readers.netcdf.quantity import OBJECT_LABEL, Quantity, quantities
 from ombros.readers.options import ReadOptions
 from ombros.readers.predictors import ahead, indices, tables
 from ombros.readers.predictors.ahead import Ahead
-from ombros.readers.rainfall import credit
 from ombros.readers.source import Source, sources
 from ombros.readers.tables import numbers
 from ombros.readers.tables.header import with_header
@@ -137,7 +136,7 @@ class _Reader:
                     skipped.append(error)
                     continue
             files += 1
-            self.found.sources.append(credit(source, option.replace("_", " "), taken=taken))
+            self.found.sources.append(source.credit(option.replace("_", " "), taken=taken))
         if not files and skipped:
             raise skipped[0]
         self.found.notes += [f"Skipped {error}" for error in skipped]
@@ -194,7 +193,7 @@ class _Reader:
                     "grids or in different units. Download them alike, or name each on its own."
                 )
         for group in groups:
-            stack = merged(group) if option == "predictors" else models.one_model(group)
+            stack = merged(group)
             alone = len(groups) == 1 or stack.is_rain
             own = name if alone and name else f"{name} {stack.variable}".strip()
             if option == "known_ahead":

@@ -66,13 +66,12 @@ def read_table(
         notes.append(f"{table.label}: read only the {len(rows.table):,} rows of {rows.parameter}.")
     return Contents(
         format or f"{readings[0].timing.period} table, {layout}",
-        "",
         readings,
         stations.place if located.empty else located,
         dated.notes + notes,
-        _taken(dated, choice, stations, rows.parameter),
-        stations.codes,
-        stations.named,
+        taken=_taken(dated, choice, stations, rows.parameter),
+        codes=stations.codes,
+        named=stations.named,
         is_stated=choice.is_stated,
         matched=rows.matched | numbers.matched_codes(table, options),
     )
@@ -153,9 +152,9 @@ class _Reader:
     def _readings(
         self, variable: str, unit: str, column: Column, values: np.ndarray, names: list[str]
     ) -> Readings:
-        station, rows = self.stations.index, self.dated.rows
+        station, rows, where = self.stations.index, self.dated.rows, column.where
         return Readings(
-            column.label, variable, unit, names, station, self.timing, values, column, rows=rows
+            column.label, variable, unit, names, station, self.timing, values, where, rows=rows
         )
 
     def _wrong_totals(self, rest: Table, rain: Readings) -> list[str]:

@@ -64,7 +64,7 @@ def coordinates(table: Table, decimal: str | None = None) -> pd.DataFrame:
     if height is not None:
         mark = decimal or _mark_of(height, lat, lon)
         elevation = numbers.without_codes(numbers.parse(height, mark).values)
-        elevation *= 0.3048 if re.search(r"ft|feet", height.name) else 1
+        elevation *= 0.3048 if re.search(r"(?i)ft|feet", height.name) else 1
     east = sphere.wrap(_coordinate(lon, 360, "Give degrees, not projected metres."))
     north = _coordinate(lat, 90, "Are latitude and longitude swapped?")
     # Half a place is none, and 0, 0 is how databases write a place that they do not know.

@@ -138,10 +138,9 @@ def _seasons_in(text: str, asked: Season) -> set[Season]:
 
 def as_seasons(contents: list[Contents], options: ReadOptions) -> list[str]:
     """Where tables date one value a year inside ``--season``, each is that season's total."""
-    parts = [part for content in contents for part in content.readings]
-    if not options.season or any(
-        p.is_array or p.timing.season or p.timing.day is not None for p in parts
-    ):
+    parts = [part for content in contents if not content.is_checked for part in content.readings]
+    is_monthly = not any(p.is_array or p.timing.season or p.timing.day is not None for p in parts)
+    if not (options.season and parts and is_monthly):
         return []
     season = Season.parse(options.season)
     held = np.flatnonzero(np.bincount(np.concatenate([part.timing.month for part in parts])))
