@@ -1,8 +1,8 @@
 """How often traces break a record, beside how often the months that followed really did.
 
-    python benchmarks/traces.py FOLDER [--variable rain]
+    python benchmarks/traces.py FOLDER
 
-FOLDER holds sets.csv (set and, unless it is given, variable) and SET.csv. Traces of six months are
+FOLDER holds sets.csv (set, test_from and perhaps variable) and SET.csv. Six-month traces are
 drawn from every seventh hindcast. Figures are percentages of months, and a record is that of the
 calendar month in the n earlier years. Without a signal or a trend, each would be 100 / (n + 1).
 "in range" is how often the traces' 80% range held the sum of the first three or six months.
@@ -58,9 +58,9 @@ def rates(values, origins, draw):
     return pd.concat({name: 100 * pd.concat(rows).mean() for name, rows in found.items()})
 
 
-def run_set(path, variable):
+def run_set(path, variable, test_from):
     records = ombros.read(path, variable=variable)
-    run = ombros.forecast(records, variable=variable, leads=LEADS, jobs=1)
+    run = ombros.forecast(records, variable=variable, leads=LEADS, test_from=test_from, jobs=1)
     first = months.from_dates(records["time"])[0]
     values = records[variable].sel(station=run.dataset["station"].values).values
     values = np.pad(values, [(0, 0), (first % 12, 0)], constant_values=np.nan)
@@ -76,12 +76,13 @@ def run_set(path, variable):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--variable")
-    given = parser.parse_args()
+    folder = parser.parse_args().folder
     table = pd.DataFrame(
         {
-            each.set: run_set(given.folder / f"{each.set}.csv", given.variable or each.variable)
-            for each in pd.read_csv(given.folder / "sets.csv").itertuples()
+            each.set: run_set(
+                folder / f"{each.set}.csv", getattr(each, "variable", "rain"), each.test_from
+            )
+            for each in pd.read_csv(folder / "sets.csv").itertuples()
         }
     )
     print(table.assign(mean=table.mean(axis=1)).T.round(1).to_string())

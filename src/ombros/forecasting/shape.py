@@ -62,7 +62,7 @@ class Shape:
         """For the totals over ``length`` months of a History."""
         shape = cls.around(seen.usual_years(length), seen.usual_totals(length), seen.amount)
         is_flow = seen.amount and not seen.variable.is_rain
-        perennial = is_flow & ~(seen.history.values <= 0).any(axis=-1)
+        perennial = is_flow & (np.count_nonzero(seen.history.values <= 0, axis=-1) == 0)
         return replace(shape, observed=seen.yearly_totals(length), perennial=perennial)
 
     @classmethod
