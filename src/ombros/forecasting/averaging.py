@@ -20,7 +20,7 @@ _FEWEST_YEARS = 5
 # it leaves, a factor on its prior, and a factor on its odds.
 _STRENGTHS = ((0.9, 1.0, 0.95), (0.55, 2.0, 0.05))
 # The odds of each candidate before any evidence, where one signal alone has 1. Higher odds of none
-# give fewer false leans, but cost most where a real signal is weak (see docs/results.md).
+# give fewer false leans, but cost most where a real signal is weak (benchmarks/seasons.py).
 _ODDS_OF_NONE, _ODDS_OF_FAMILY, _ODDS_OF_ALL = 1, 2, 4
 _SHRINKAGE_OF_ALL = 0.5  # When all the signals act at once, each is expected to do less.
 # Alike stations are worth more than one, but far fewer than their number: that to this power.
