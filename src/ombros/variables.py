@@ -15,7 +15,7 @@ _CLEAR_WORDS = {
     r"\w*(temps?|temperatur\w*|levels?)|temp[cfk]|t(min|max|mean|avg)": "level",
 }
 # These are also whole words in the names of places, as in Spurn Head, so any word above wins.
-_DOUBTFUL_WORDS = {r"snow|pet|volumes?": "amount", r"q": "rate", r"heads?": "level"}
+_DOUBTFUL_WORDS = {r"snow|pet|et[op]?|volumes?": "amount", r"q": "rate", r"heads?": "level"}
 _FLOWS = r"\w*(flows?|discharges?|abfluss|flowrate|runoff)|caudal(es)?|vaz(ao|oes)|debits?|q"
 _WATER_TABLES = r"\w*levels?|heads?|stage|groundwater|gwl|wasserstand|nivel|niveau|cota|depth"
 _COUNTS = r"(?<!\d )\b(\w*days|dias|jours|(regen|frost)tage|hours|counts?|number|nbj)\b"

@@ -8,6 +8,7 @@ from scipy.spatial import KDTree
 
 from ombros import gaps, sphere
 from ombros.outlines import whole
+from ombros.records.records import Records
 
 MOST_SILENT_SHARE = 1 / 3  # With more of its usual area unreported, a month's mean is a guess.
 REMOTE_KM, FARTHEST_KM = 50, 200
@@ -175,6 +176,16 @@ def cell_edges(lat: np.ndarray, lon: np.ndarray, row: np.ndarray, column: np.nda
         sides.append((limits[position], limits[position + 1]))
     (west, east), (south, north) = sides
     return np.array([west, np.maximum(south, -90), east, np.minimum(north, 90)])
+
+
+def weighing_of(outline: shapely.Geometry, records: Records) -> Thiessen | Overlap:
+    """How the cells of a grid, or else the gauges, share an outline."""
+    if records.grid:
+        row, column = (records.series[name].values.astype(int) for name in ("row", "column"))
+        overlap = Overlap.of(outline, cell_edges(records.grid.lat, records.grid.lon, row, column))
+        if overlap.rows.size:  # If not, as for an islet that a land grid omits, the nearest serve.
+            return overlap
+    return Thiessen(outline, records.lat, records.lon)
 
 
 def areal_mean(weighing: Thiessen | Overlap, values: np.ndarray) -> np.ndarray:

@@ -38,7 +38,7 @@ def assemble(contents: list[Contents], options: ReadOptions) -> tuple[xr.Dataset
     notes += changes
     attrs = _shared_grid(contents)
     cleaners = _cleaners(contents, options)
-    leading = [c for group in cleaners.values() for c in group if c.essential]
+    leading = [c for group in cleaners.values() for c in group if c.essential or options.is_weather]
     leading = leading or next(iter(cleaners.values()))
     names = sorted({name for cleaner in leading for name in cleaner.part.names})
     if not any(cleaner.part.is_array for cleaner in leading):

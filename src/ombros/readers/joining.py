@@ -47,5 +47,6 @@ def _with_all_else(joined: Records, earlier: Records) -> Records:
         tables=joined.tables + earlier.tables,
         fields=joined.fields + earlier.fields,
         models=joined.models + earlier.models,
+        feeds=joined.feeds + earlier.feeds,
         delays={**joined.delays, **earlier.delays},
     )

@@ -17,6 +17,7 @@ class ReadOptions:
     inputs: tuple[str, ...] = ()
     season: str | None = None
     end: str | None = None
+    is_weather: bool = False  # No setting. A station is then kept even if it has no rain.
 
     # Where it stands in a file.
     rain_column: str | None = None
@@ -40,7 +41,7 @@ class ReadOptions:
     @classmethod
     def of(cls, settings: object) -> Self:
         """The options among a run's settings, which have checked them."""
-        options = {option.name: getattr(settings, option.name) for option in fields(cls)}
+        options = {one.name: getattr(settings, one.name, one.default) for one in fields(cls)}
         if options["season"]:  # A file of seasons holds one, so readers look for the first.
             options["season"] = options["season"].split(",")[0]
         return cls(**options)

@@ -11,9 +11,10 @@ import pandas as pd
 import xarray as xr
 
 from ombros import months
+from ombros.basins import weather
+from ombros.basins.feeding import fed, late_rain
 from ombros.errors import RecordError, SettingsError
 from ombros.readers import adopting, boundary, examples, origin, repeating, season_origin, selection
-from ombros.readers.joining import read_network
 from ombros.readers.options import ReadOptions
 from ombros.readers.predictors import attaching, fitness, gathering
 from ombros.readers.predictors.gathering import Inputs
@@ -44,7 +45,7 @@ def read(source: Any = None, **options: Any) -> xr.Dataset:
         A file or folder, a list of them, or a pandas or xarray object.
     **options
         Any of `Settings` that reading uses, such as ``locations``, ``units`` or ``demo=True``.
-        ``locations``, ``predictors``, ``known_ahead`` and ``scenario`` may also be objects.
+        Those that name tables, such as ``locations`` or ``weather``, may also be objects.
 
     Examples
     --------
@@ -58,7 +59,7 @@ def read(source: Any = None, **options: Any) -> xr.Dataset:
 
 
 def load(
-    source: Any, options: Mapping[str, Any], *, to_forecast: bool = True
+    source: Any, options: Mapping[str, Any], *, to_forecast: bool = True, with_weather: bool = True
 ) -> tuple[Records, Settings]:
     """The records, ending at the origin, and the settings that repeat them.
 
@@ -69,34 +70,39 @@ def load(
     to_forecast
         Whether to refuse an input that cannot serve this origin, season or lead. Otherwise that
         is a note.
+    with_weather
+        Whether to give each river the weather of its gauges. Scoring does without.
     """
     given, objects = _without_objects(options if source is None else {**options, "files": source})
     settings = examples.with_choices(Settings.load(**given))
     work = examples.expanded(settings, has_objects="files" in objects)
     series = objects.get("files", [])
     is_settled = len(series) == 1 and not settings.files and adopting.is_records(series[0])
+    adopted = None
     if is_settled:
-        records = adopting.cleaned(adopting.adopted(series[0]), ReadOptions.of(work))
+        adopted = adopting.cleaned(adopting.adopted(series[0]), ReadOptions.of(work))
         earlier = Earlier.of(series[0])
         work, repeatable = earlier.remaining(work), earlier.merged(settings)
         if repeatable is None:
-            records = records.noting(sources=[repeating.object_credit(series[0], "files")])
+            adopted = adopted.noting(sources=[repeating.object_credit(series[0], "files")])
         settings = repeatable or settings
-    else:
-        records = read_network(ReadOptions.of(work), series, _side_files(work))
+    records, gauges = weather.rivers_and_gauges(work, objects, _side_files(work), adopted)
     if records.season:
         if work.season not in (None, str(records.season)):
             raise not_held("The file", [str(records.season)], work.season)
         work = work.model_copy(update={"season": str(records.season)})
 
-    records = _placed(records, work, objects)
+    records, gauges = _placed(records, gauges, work, objects)
     variable = selection.variable_of(records, ReadOptions.of(work))
-    records = selection.excluded(records, variable, work.exclude)
+    records, gauges = weather.excluded(records, gauges, variable, work.exclude)
     if work.volume:
         records = as_volumes(records, records.variable(variable, work.variable_kind), work.volume)
     found = _inputs(records, work, objects)
     records = records.noting(found.notes, [*found.sources, *_object_credits(objects)])
     records = _cut(records, variable, work, found, is_settled=is_settled)
+    if with_weather:
+        records = fed(records, gauges, work, objects.get("basins", ()))
+    selection.refuse_unknown_inputs(records, variable, work.inputs)
     if variable == "rain" and not records.has_cells:
         rain = records.series["rain"].values
         records = replace(records, unshared=unshared_rain(rain, records.lat, records.lon))
@@ -114,7 +120,7 @@ def load(
 def _without_objects(options: Mapping[str, Any]) -> tuple[dict[str, Any], Objects]:
     """The options that can be settings, and the pandas and xarray objects among the rest."""
     given, objects = dict(options), {}
-    for name in ("files", "locations", *gathering.OPTIONS):
+    for name in ("files", "locations", "weather", "basins", *gathering.OPTIONS):
         items = given.get(name, ())
         items = list(items) if isinstance(items, list | tuple | Iterator) else [items]
         if isinstance(given.get(name), Iterator):
@@ -124,13 +130,14 @@ def _without_objects(options: Mapping[str, Any]) -> tuple[dict[str, Any], Object
         if held := [item for item in items if isinstance(item, _OBJECTS)]:
             objects[name] = held
             paths = [item for item in items if not isinstance(item, _OBJECTS)]
-            given[name] = None if name == "locations" else paths
+            given[name] = None if name in ("locations", "basins") else paths
     return given, objects
 
 
 def _side_files(settings: Settings) -> list[Path]:
-    single = [settings.locations, settings.boundary, settings.regions]
-    return [*filter(None, single), *settings.predictors, *settings.known_ahead, *settings.scenario]
+    single = [settings.locations, settings.boundary, settings.regions, settings.basins]
+    inputs = [*settings.weather, *settings.predictors, *settings.known_ahead, *settings.scenario]
+    return [*filter(None, single), *inputs]
 
 
 def _object_credits(objects: Objects) -> Iterator[Credit]:
@@ -138,7 +145,9 @@ def _object_credits(objects: Objects) -> Iterator[Credit]:
         yield from (repeating.object_credit(item, option) for item in objects.get(option, ()))
 
 
-def _placed(records: Records, settings: Settings, objects: Objects) -> Records:
+def _placed(
+    records: Records, gauges: Records | None, settings: Settings, objects: Objects
+) -> tuple[Records, Records | None]:
     tables = []
     for item in objects.get("locations", ()):
         is_array = isinstance(item, xr.Dataset | xr.DataArray)
@@ -147,9 +156,9 @@ def _placed(records: Records, settings: Settings, objects: Objects) -> Records:
         what = "lat and lon columns"
         tables += [with_header(raw, places.is_header, what) for raw in sheets(source)]
         records = records.noting(sources=[source.credit("locations")])
-    for table in tables:
-        records = selection.located(records, places.with_degrees_named(table), settings.decimal)
-    return records
+    for table in map(places.with_degrees_named, tables):
+        records, gauges = weather.located(records, gauges, table, settings.decimal)
+    return records, gauges
 
 
 def _inputs(records: Records, settings: Settings, objects: Objects) -> Inputs:
@@ -184,7 +193,8 @@ def _judged(records: Records, variable: str, settings: Settings, *, to_forecast:
     if faults and to_forecast:
         raise RecordError(faults[0])
     _, broken = newest.screened(records, selection.covariates_of(records, ReadOptions.of(settings)))
-    return records.noting_at_origin([*faults, *broken, *fitness.cautions(records, last_value)])
+    cautions = [*fitness.cautions(records, last_value), *late_rain(records, variable)]
+    return records.noting_at_origin([*faults, *broken, *cautions])
 
 
 def _outlined(records: Records, settings: Settings) -> Records:

@@ -84,10 +84,10 @@ class Earlier:
         """What is still to be done to the records. A settings file repeats what has been."""
         done = examples.expanded(self.settings, has_objects=False)
         update: dict[str, Any] = {"season": settings.season or done.season}
-        for name in ("predictors", "known_ahead", "scenario", "exclude"):
+        for name in ("weather", "predictors", "known_ahead", "scenario", "exclude"):
             seen = {_plain(item) for item in getattr(done, name)}
             update[name] = tuple(i for i in getattr(settings, name) if _plain(i) not in seen)
-        for name in ("locations", "boundary"):
+        for name in ("locations", "boundary", "basins"):
             if _plain(getattr(settings, name)) == _plain(getattr(done, name)):
                 update[name] = None
         if not settings.end and done.end == months.label(self.origin):
@@ -99,7 +99,8 @@ class Earlier:
         first, rest = self.settings, self.remaining(settings)
         whole = examples.expanded(first, has_objects=False)
         same_variable = variable_name(first.variable) == variable_name(settings.variable)
-        if not self.unchanged or (first.exclude and not same_variable):
+        is_for_its_variable = first.exclude or first.weather or first.basins
+        if not self.unchanged or (is_for_its_variable and not same_variable):
             return None
         update: dict[str, Any] = {}
         for name in APPLIES["read"] - _CHOICES - {"season", "start", "end"}:

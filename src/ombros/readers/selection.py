@@ -32,7 +32,7 @@ def located(records: Records, table: Table, decimal: str | None = None) -> Recor
 
 
 def variable_of(records: Records, options: ReadOptions) -> str:
-    """The series to forecast. The records must hold it, and each of ``--inputs``."""
+    """The series to forecast. The records must hold it."""
     variable, known = variable_name(options.variable), records.variables
     if variable not in known:
         raise RecordError(
@@ -42,12 +42,15 @@ def variable_of(records: Records, options: ReadOptions) -> str:
         )
     if variable == "rain" and options.variable_kind not in (None, "amount"):
         raise SettingsError("Rain is an amount. --variable-kind is for another --variable.")
-    others = [name for name in known if name != variable]
-    for name, stored in zip(options.inputs, input_names(options.inputs, known), strict=True):
+    return variable
+
+
+def refuse_unknown_inputs(records: Records, variable: str, inputs: Sequence[str]) -> None:
+    others = [name for name in records.variables if name != variable]
+    for name, stored in zip(inputs, input_names(inputs, records.variables), strict=True):
         if stored not in others:
             choice = f"Choose from: {', '.join(others)}" if others else "The records have none"
             raise SettingsError(f"--inputs {name} is not one of the other columns. {choice}.")
-    return variable
 
 
 def covariates_of(records: Records, options: ReadOptions) -> list[str]:

@@ -23,6 +23,8 @@ def attributes(records: Records) -> dict[str, Any]:
         "ombros_passing_notes": records.origin_notes,
     }
     attrs = layout(records) | {name: _json(items) for name, items in lists.items()}
+    if records.feeds:
+        attrs["ombros_feeds"] = _json([asdict(feed) for feed in records.feeds])
     if records.boundary is not None:
         attrs["ombros_boundary"] = shapely.to_geojson(records.boundary)
     if records.regions:

@@ -14,6 +14,7 @@ from ombros import months
 from ombros.gridded import DynamicalModel, Field
 from ombros.records import dataset, geography, inputs
 from ombros.records.attributes import attributes
+from ombros.records.feeds import Feed
 from ombros.records.predictors import Index, KnownAhead
 from ombros.records.records import Credit, Grid, Records
 
@@ -69,6 +70,7 @@ def from_dataset(data: xr.Dataset) -> Records:
             _with_dates(model, about.get(model.name, {})) for model in inputs.models_of(data)
         ),
         delays={name: entry["delay"] for name, entry in about.items() if entry.get("given")},
+        feeds=tuple(Feed(**entry) for entry in dataset.listed(data, "feeds")),
         notes=tuple(note for note in dataset.listed(data, "notes") if note not in passing),
         sources=tuple(Credit(**entry) for entry in dataset.listed(data, "sources")),
     )

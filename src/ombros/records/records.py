@@ -11,6 +11,7 @@ import xarray as xr
 
 from ombros.gridded import DynamicalModel, Field
 from ombros.records import dataset
+from ombros.records.feeds import Feed
 from ombros.records.predictors import Delay, Index, KnownAhead
 from ombros.targets import Season
 from ombros.variables import Variable
@@ -67,6 +68,8 @@ class Records:
         Each has the least delay that its own smoothing calls for. `delay_of` gives the run's.
     delays
         Those that the user has set, by name.
+    feeds
+        Where each river's rain, temperature and evaporation came from.
     notes
         What was left out or doubted while reading.
     origin_notes
@@ -85,6 +88,7 @@ class Records:
     fields: tuple[Field, ...] = ()
     models: tuple[DynamicalModel, ...] = ()
     delays: Mapping[str, int] = field(default_factory=dict)
+    feeds: tuple[Feed, ...] = ()
     notes: tuple[str, ...] = ()
     origin_notes: tuple[str, ...] = ()
     sources: tuple[Credit, ...] = ()

@@ -12,6 +12,7 @@ from ombros import months
 from ombros.formatting import amount
 from ombros.records.attributes import attributes
 from ombros.records.dataset import ALWAYS_USED, listed
+from ombros.records.feeds import feed_lines
 from ombros.records.records import Records
 from ombros.variables import Variable
 
@@ -29,11 +30,13 @@ def reading_lines(records: Records, variable: Variable, chosen: Sequence[str] = 
     if not variable.is_rain:
         lines.append(f"'{variable.name}' is {variable.meaning}. --variable-kind changes that")
     others = [name for name in records.variables if name != variable.name]
+    others = [name for name in others if all(name != feed.series for feed in records.feeds)]
     used = [name for name in others if name in (*ALWAYS_USED, *chosen)]
     if used:
         lines.append(f"Other columns that the forecast learns from: {', '.join(used)}")
     if unused := [name for name in others if name not in used]:
         lines.append(f"Other columns, used only if --inputs names them: {', '.join(unused)}")
+    lines += feed_lines(records.feeds, records.names, variable)
     lines += predictor_lines(xr.Dataset(attrs=attributes(records)))
     return [*lines, f"Origin: {months.spoken(records.origin)}"]
 

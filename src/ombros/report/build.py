@@ -20,6 +20,7 @@ from ombros.plots.style import is_temperature
 from ombros.plots.svg import Stack, svg
 from ombros.records import wording
 from ombros.records.dataset import listed, season_of
+from ombros.records.feeds import Feed, feed_lines
 from ombros.report import figures, outlook, words
 from ombros.report.figures import Chart, Drawing, file_stem
 from ombros.report.page import Author, Section, Table
@@ -82,6 +83,8 @@ def _of_seasons(run: Results) -> bool:
 
 def _what_was_read(run: Results) -> Section:
     lines = [*wording.source_lines(run.dataset), *wording.predictor_lines(run.dataset)]
+    feeds = [Feed(**entry) for entry in listed(run.dataset, "feeds")]
+    lines += feed_lines(feeds, run.dataset["station"].values.tolist(), run.variable)
     text, tables = [f"{line}." for line in lines], []
     if "stations" in run.table_names:
         stations, is_rain = run.table("stations"), run.variable.is_rain

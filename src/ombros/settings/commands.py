@@ -12,7 +12,7 @@ from ombros.settings.model import Settings, flag
 GROUPS = {
     "Input": (
         "demo example locations boundary predictors domain delay known_ahead scenario variable "
-        "variable_kind volume inputs start end only"
+        "variable_kind volume weather basins inputs start end only"
     ),
     "Work": (
         "method methods leads season reference drought_scale test_from exceed catchment regions "

@@ -71,6 +71,10 @@ class Settings(BaseModel):
     volume: VolumeUnit | None = _option(
         None, "Report a flow as a volume, in hm3, ML, GL, acre-feet or m3."
     )
+    weather: Paths = _option((), "Rain gauges or a grid that feed a river. Repeatable.")
+    basins: File | None = _option(
+        None, "Which gauges feed which river: a table of river,gauge[,weight], or polygons."
+    )
     inputs: Names = _option((), "A,B,...: other columns to learn from.")
     start: Month | None = _option(None, "Ignore months before this one (YYYY-MM, or a year).")
     end: LastMonth | None = _option(None, "Ignore months after this one (YYYY-MM, or a year).")

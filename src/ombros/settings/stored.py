@@ -18,7 +18,9 @@ from ombros.settings.values import from_home
 from ombros.version import FORMAT_VERSION
 
 _CHANGED_IN_FORMAT_2 = ("known_ahead", "predictors")
-_PATHS = "files locations boundary predictors known_ahead scenario regions logo archive".split()
+_PATHS = (
+    "files locations boundary weather basins predictors known_ahead scenario regions logo archive"
+).split()
 
 
 @dataclass(frozen=True)

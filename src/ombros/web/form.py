@@ -130,6 +130,8 @@ GROUPS: dict[str, list[Field]] = {
         Field("locations", "Locations", "A table of station, lat and lon, for maps", "file"),
         Field("boundary", "Outline", "A catchment or a country, as GeoJSON", "file"),
         Field("regions", "Regions", "GeoJSON, GeoPackage or shapefile", "files"),
+        Field("weather", "Weather", "Rain gauges or a grid that feed a river", "files"),
+        Field("basins", "Basins", "A table of river, gauge and weight, or polygons", "files"),
         Field("predictors", "Indices and fields", "Such as Niño 3.4, or sea temperature", "files"),
         Field("known_ahead", "Dynamical models", "Each one's past and present forecasts", "files"),
         Field("scenario", "Scenarios", "Series taken as known at every lead", "files"),
@@ -279,7 +281,7 @@ def _each_month(line: str) -> list[str]:
 
 
 def _chosen(part: Field, paths: list[Path]) -> Path | list[Path] | None:
-    if part.control == "files" and part.name != "regions":
+    if part.control == "files" and part.name not in ("regions", "basins"):
         return paths
     # A shapefile's other parts are found beside it.
     whole = [path for path in paths if path.suffix.lower() not in _SHAPEFILE_PARTS]

@@ -10,7 +10,7 @@ import xarray as xr
 
 from ombros import sphere
 from ombros.errors import RecordError, SettingsError
-from ombros.maps.regions import FARTHEST_KM, Overlap, Thiessen, areal_mean, cell_edges
+from ombros.maps.regions import FARTHEST_KM, Overlap, Thiessen, areal_mean, weighing_of
 from ombros.outlines import area_of, whole
 from ombros.readers.tables.other_series import variable_name
 from ombros.records.records import Records
@@ -114,7 +114,7 @@ def region_weights(records: Records, settings: Settings) -> pd.DataFrame:
 def _areas(records: Records, settings: Settings) -> list[_Area]:
     areas, taken = [], set(records.names)
     for option, outlines in _outlines(records, settings):
-        weighings = [_weighing(outline, records) for outline in outlines.values()]
+        weighings = [weighing_of(outline, records) for outline in outlines.values()]
         if not any(weighing.rows.size for weighing in weighings):
             raise RecordError(
                 f"{option} needs a located station within {FARTHEST_KM} km of its polygons. "
@@ -137,15 +137,6 @@ def _outlines(
         if records.boundary is None:
             raise SettingsError("--catchment needs --boundary, the outline to average over.")
         yield "--catchment", {"catchment": records.boundary}
-
-
-def _weighing(outline: shapely.Geometry, records: Records) -> Thiessen | Overlap:
-    if records.grid:
-        row, column = (records.series[name].values.astype(int) for name in ("row", "column"))
-        overlap = Overlap.of(outline, cell_edges(records.grid.lat, records.grid.lon, row, column))
-        if overlap.rows.size:  # If not, as for an islet that a land grid omits, the nearest serve.
-            return overlap
-    return Thiessen(outline, records.lat, records.lon)
 
 
 def _drawn(outline: shapely.Geometry) -> str:

@@ -104,7 +104,12 @@ def read(options: Mapping[str, Any], source: Any = None, command: str = "check")
     if (config := options.get("config")) is not None:
         folder.make_whole(Path(config) if Path(config).is_dir() else Path(config).parent)
     unused = left_out(command, config)
-    records, settings = load(source, unused | dict(options), to_forecast=command != "check")
+    records, settings = load(
+        source,
+        unused | dict(options),
+        to_forecast=command != "check",
+        with_weather=command != "verify",
+    )
     # That a forecast's settings hold more than `check` needs is no news.
     if unused and command != "check":
         note = f"{command} does not use these settings of {Path(config or '').name}: "

@@ -48,6 +48,8 @@ def with_issued_settings(source: Any, options: Mapping[str, Any]) -> dict[str, A
     names = [*_WHAT, *_WHERE, *(() if is_named else _RECORDS)]
     if not is_named or _same_files(options.get("files", source), last.files):
         names += GROUPS["Reading files"].split()
+        # Not for its values: it decides whose --units, --rain-column and --exclude are.
+        names += ["weather"] if all(path.exists() for path in last.weather) else []
     taken = {n: getattr(last, n) for n in names if n not in stated and getattr(last, n)}
     taken = _without_lost_areas(taken, stated)
     if "example" in taken.keys() | stated and "end" not in stated:
@@ -143,7 +145,7 @@ def write_verification(
 def _refuse_doubtful_unit(last: Issue, records: Records) -> None:
     """Another file without a unit may be in the issue's, or be a clean copy in millimetres."""
     unsaid = [source.file for source in records.sources if ASSUMED.name in source.units]
-    if unsaid and last.settings.units not in (None, "mm"):
+    if unsaid and last.variable == "rain" and last.settings.units not in (None, "mm"):
         raise SettingsError(
             f"{unsaid[0]} states no unit, and the latest issue's records were read with --units "
             f"{last.settings.units}. Give that again, or --units mm."

@@ -35,11 +35,18 @@ def _is_run_of_dates(cells: list[str]) -> bool:
 
 
 def with_header(
-    raw: Table, is_header: Callable[[list[str]], bool] = _names_time, needs: str = "a date column"
+    raw: Table,
+    is_header: Callable[[list[str]], bool] = _names_time,
+    needs: str = "a date column",
+    *,
+    of_names: bool = False,
 ) -> Table:
-    """Name the columns after the header, and keep the other rows below it that hold anything."""
+    """Name the columns after the header, and keep the other rows below it that hold anything.
+
+    A table ``of_names`` need hold no number.
+    """
     rows = first_rows(raw)
-    return under_header(raw, rows, _header_row(raw, rows, is_header, needs))
+    return under_header(raw, rows, _header_row(raw, rows, is_header, needs), of_names=of_names)
 
 
 def first_rows(raw: Table) -> list[list[str]]:
@@ -47,7 +54,7 @@ def first_rows(raw: Table) -> list[list[str]]:
     return [raw.row(row) for row in range(min(len(raw), _SEARCHED_ROWS))]
 
 
-def under_header(raw: Table, rows: list[list[str]], at: int) -> Table:
+def under_header(raw: Table, rows: list[list[str]], at: int, *, of_names: bool = False) -> Table:
     """As `with_header`, for a header that is known to be ``rows[at]``."""
     names, start = list(rows[at]), at + 1
     above = [cell for cell in rows[at - 1] if cell] if at and raw.separator == " " else []
@@ -72,7 +79,8 @@ def under_header(raw: Table, rows: list[list[str]], at: int) -> Table:
     opening = [cell for row in range(min(len(body), 3)) for cell in body.row(row) if cell]
     # Prose can hold a word such as "date" or "year", but its next lines hold few numbers.
     numeric = [cell for cell in opening if re.search(r"\d", cell)]
-    if not numeric or (raw.separator == " " and 5 * len(numeric) <= len(opening)):
+    is_text = not numeric or (raw.separator == " " and 5 * len(numeric) <= len(opening))
+    if is_text and not of_names:
         raise NotATableError(f"{raw.label} holds text, not a table of values.")
     columns = body.named(names).columns
     last = max(position for position, name in enumerate(names) if name)
