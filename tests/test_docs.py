@@ -21,7 +21,7 @@ PAGES = {
 EXAMPLES = {
     name: found
     for name, text in PAGES.items()
-    if (found := re.findall(r"```(sh|python)\n(.*?)```", text, re.DOTALL))
+    if (found := re.findall(r"```(sh|python|csv \S+)\n(.*?)```", text, re.DOTALL))
 }
 # The same commands, on less data and with less training.
 LESS_TRAINING = dict(zip(TINY_FLAGS[::2], TINY_FLAGS[1::2], strict=True))
@@ -49,6 +49,9 @@ def test_examples_run(name, tmp_path, monkeypatch, capsys):
     for language, code in EXAMPLES[name]:
         if language == "python":
             exec(code, scope)
+            continue
+        if language.startswith("csv "):  # A file that the reader is to save under this name.
+            Path(language.removeprefix("csv ")).write_text(code, encoding="utf-8")
             continue
         for line in code.splitlines():
             typed, _, saved = line.partition(" > ")

@@ -10,13 +10,14 @@ if TYPE_CHECKING:
     from ombros.readers.reader import read
     from ombros.runs.commands import check, compare, forecast, verify
     from ombros.runs.run import Run
+    from ombros.runs.storage import storage
     from ombros.runs.studies import audit, study, tune
     from ombros.settings import Settings
     from ombros.workflows.fetch import fetch
 
 # Imported on first use, so that `import ombros` and `ombros --help` load nothing numerical.
 _HOMES = {"read": "readers.reader", "Settings": "settings", "Run": "runs.run"}
-_HOMES |= {"fetch": "workflows.fetch"}
+_HOMES |= {"fetch": "workflows.fetch", "storage": "runs.storage"}
 _HOMES |= dict.fromkeys(("check", "compare", "forecast", "verify"), "runs.commands")
 _HOMES |= dict.fromkeys(("audit", "study", "tune"), "runs.studies")
 _MODULES = ("climate", "forecasting", "inputs", "maps", "models", "optimize", "plots", "scores")
@@ -35,6 +36,7 @@ __all__ = [
     "fetch",
     "forecast",
     "read",
+    "storage",
     "study",
     "tune",
     "verify",

@@ -59,6 +59,22 @@ def compare(*files: Files, out: Out = _OUT, config: Config = None, **options: An
     return _run("compare", out, _given(files, config, options))
 
 
+@app.command(sort_key=2.2)
+@with_flags("storage")
+def storage(
+    run: Annotated[Path | None, Parameter(help="The folder of a forecast with --traces.")] = None,
+    /,
+    *,
+    out: Out = Path("ombros-storage"),
+    config: Config = None,
+    **options: Any,
+) -> int:
+    """Give a reservoir's chance of running low, from a forecast of its inflow."""
+    from ombros.cli import terminal
+
+    return terminal.storage(out, _given((), config, options | {"run": run}))
+
+
 @app.command(sort_key=2.5)
 @with_flags("verify")
 def verify(

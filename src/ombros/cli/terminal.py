@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 import rich.progress
@@ -17,6 +17,9 @@ from rich.text import Text
 
 from ombros.workflows import presenting
 from ombros.workflows.presenting import Reading
+
+if TYPE_CHECKING:
+    from ombros.runs.run import Run
 
 _MOST_ROWS, _MOST_NOTES = 60, 8
 _MOST_SEASONS = 3  # Each of so many seasons brings its own `_MOST_ROWS`.
@@ -115,8 +118,6 @@ def check(options: dict[str, Any], *, as_csv: bool) -> int:
 
 
 def run(kind: str, out: Path, options: dict[str, Any]) -> int:
-    from ombros.runs.run import findings as findings_of
-
     # A forecast does not pay for importing the studies.
     if kind in ("forecast", "compare", "verify"):
         from ombros.runs.commands import execute
@@ -130,6 +131,20 @@ def run(kind: str, out: Path, options: dict[str, Any]) -> int:
 
     with _progress() as progress:
         finished = execute(kind, None, options, out, progress, announce)
+    return _conclude(finished, out)
+
+
+def storage(out: Path, options: dict[str, Any]) -> int:
+    from ombros.runs.storage import storage
+
+    return _conclude(storage(out=out, **options), out)
+
+
+def _conclude(finished: "Run", out: Path) -> int:
+    """Print what a run found and where its files are, and give the exit status."""
+    from ombros.runs.run import findings as findings_of
+
+    kind = finished.kind
     _name_edited(finished.edited)
     findings = findings_of(finished)
     _say(f"\n{findings.title}", style="bold")

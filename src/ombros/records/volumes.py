@@ -71,6 +71,16 @@ def parse(text: str) -> FlowUnit | None:
     return None
 
 
+def cubic_metres(text: str) -> float | None:
+    """The size of a unit of volume, or None for a rate or anything else.
+
+    >>> cubic_metres("GL"), cubic_metres("ML/month"), cubic_metres("ML/d")
+    (1000000.0, 1000.0, None)
+    """
+    unit = parse(text)
+    return unit.cubic_metres if unit and not unit.periods_in_a_day else None
+
+
 def as_volumes(records: Records, variable: Variable, wanted: str) -> Records:
     """The records with a variable in a unit of volume.
 

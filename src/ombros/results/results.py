@@ -12,7 +12,7 @@ from ombros import months
 from ombros.errors import SettingsError
 from ombros.results import migration, tables
 from ombros.results.layout import MONTHS, OUTLOOKS, REFERENCE_SCORES, SEASON, TOTALS
-from ombros.results.store import TRACES
+from ombros.results.store import RECORD, TRACES
 from ombros.settings import Settings
 from ombros.targets import Season, Target
 from ombros.variables import Variable
@@ -59,6 +59,8 @@ class Results:
         The Datasets of ``months``, ``totals`` and ``season``, as far as the run has them.
     sequences
         The Dataset of ``--traces``, or None.
+    record
+        With traces of a volume, the Dataset of its past ``value`` on (station, time). Else None.
     """
 
     def __init__(
@@ -69,8 +71,8 @@ class Results:
     ) -> None:
         self.dataset, self._tables = dataset, dict(stored)
         self._arrays = ({MONTHS: dataset} if "mean" in dataset else {}) | (groups or {})
-        self.groups = {name: group for name, group in self._arrays.items() if name != TRACES}
-        self.sequences = self._arrays.get(TRACES)
+        self.groups = {n: group for n, group in self._arrays.items() if n not in (TRACES, RECORD)}
+        self.sequences, self.record = self._arrays.get(TRACES), self._arrays.get(RECORD)
         self._derived: dict[str, pd.DataFrame] = {}
         if "stations" in stored and "kind" in dataset.coords:
             places = {name: dataset[name].to_series() for name in ("lat", "lon", "kind")}
@@ -100,7 +102,7 @@ class Results:
 
     @property
     def kind(self) -> str:
-        """``forecast``, ``compare``, ``malaysia``, ``iran``, ``tune`` or ``audit``."""
+        """``forecast``, ``compare``, ``storage``, ``malaysia``, ``iran``, ``tune`` or ``audit``."""
         return self.dataset.attrs["kind"]
 
     @cached_property

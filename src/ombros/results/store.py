@@ -24,7 +24,7 @@ from ombros.version import FORMAT_VERSION, __version__
 # It holds every other group. The CF checker fails a file with two groups in its root, and the table
 # `reliability` could not stand there beside the array.
 PARTS = "parts"
-TRACES = "traces"
+TRACES, RECORD = "traces", "record"
 Piece = tuple[np.ndarray, Mapping[str, np.ndarray]]
 
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "pandas", "xarray")
@@ -91,15 +91,15 @@ def amend(
     *,
     tables: Mapping[str, pd.DataFrame] | None = None,
     attrs: Mapping[str, str] | None = None,
-    traces: xr.Dataset | None = None,
+    groups: Mapping[str, xr.Dataset] | None = None,
 ) -> None:
-    """Add tables, attributes or the traces to a finished file, which must not be open."""
+    """Add tables, attributes, `TRACES` or `RECORD` to a finished file, which must not be open."""
     with netCDF4.Dataset(path, "a") as file:
         file.setncatts(attrs or {})
         for name, table in (tables or {}).items():
             stored_tables.write(table, file.createGroup(f"{PARTS}/{name}"))
-        if traces is not None:
-            cf.write(_with_periods(traces), file.createGroup(f"{PARTS}/{TRACES}"))
+        for name, group in (groups or {}).items():
+            cf.write(_with_periods(group), file.createGroup(f"{PARTS}/{name}"))
 
 
 def fill(path: Path, pieces: Iterable[Piece]) -> None:
@@ -188,7 +188,7 @@ def read(path: Path) -> Contents:
         with netCDF4.Dataset(path) as file:
             _check_version(path, getattr(file, "format_version", None))
             parts = file.groups.get(PARTS, file).groups  # Format 1 had its tables in the root.
-            arrays = [name for name in parts if name in (TOTALS, SEASON, TRACES)]
+            arrays = [name for name in parts if name in (TOTALS, SEASON, TRACES, RECORD)]
             tables = {n: stored_tables.read(g) for n, g in parts.items() if n not in arrays}
         opened = {name: _open(path, name) for name in (None, *arrays)}
         large = sum(group.nbytes for group in opened.values()) > _LOADED_BYTES

@@ -7,20 +7,22 @@ from typing import Self
 
 import pandas as pd
 
-from ombros import report
+from ombros import disk, report
 from ombros.errors import RunError
-from ombros.report import bulletin, outlook, verification
+from ombros.report import bulletin, outlook, storage, verification
 from ombros.report.page import Author
 from ombros.results import Results, store
 from ombros.studies.pages import audit, study, tuning
 from ombros.studies.pages.tables import write_tables
 from ombros.workflows import exports, folder, publishing
 from ombros.workflows.engine import Engine, Progress
+from ombros.workflows.storage import refuse_replacing_a_run
 
 _AUTHORS: dict[str, Author] = {
     "forecast": outlook,
     "compare": outlook,
     "verify": verification,
+    "storage": storage,
     "malaysia": study,
     "iran": study,
     "audit": audit,
@@ -29,7 +31,7 @@ _AUTHORS: dict[str, Author] = {
 
 
 class Run(Results):
-    """The results of `forecast`, `compare`, `verify`, `study`, `audit` or `tune`.
+    """The results of `forecast`, `compare`, `storage`, `verify`, `study`, `audit` or `tune`.
 
     Each table of the run folder is an attribute, such as ``run.forecast`` and ``run.scores``;
     ``run.table_names`` lists them.
@@ -56,6 +58,17 @@ class Run(Results):
         path = Path(out) if Path(out).is_file() else Path(out) / "results.nc"
         folder.make_whole(path.parent)
         return cls(path)
+
+    @property
+    def folder(self) -> Path | None:
+        """The folder that it was opened from, or None for a run that is only in memory."""
+        return None if self._owner else self._path.parent
+
+    @property
+    def sha256(self) -> str:
+        """That of its ``results.nc``."""
+        self._refuse_if_replaced()
+        return disk.digest(self._path)
 
     def save(
         self, out: str | Path, *, jobs: int | None = 1, progress: Progress | None = None
@@ -92,6 +105,8 @@ class Run(Results):
     def published(self, out: Path, work: Path, engine: Engine) -> Self:
         """Write every file in a held folder's ``work``, move them in, and open the run there."""
         self._refuse_if_replaced()
+        if self.kind == "storage":
+            refuse_replacing_a_run(out)
         stage = publishing.fresh_stage(work)
         self._write_pages(stage, engine)
         exports.write_all(self, stage)

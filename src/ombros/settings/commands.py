@@ -18,6 +18,7 @@ GROUPS = {
         "method methods leads season reference drought_scale test_from exceed catchment regions "
         "region_name traces archive excel search"
     ),
+    "Storage": "run reservoirs plan",
     "Study": "seeds split lags hidden no_tuning all_figures map_month wet_threshold",
     "Bulletin and maps": "language note logo no_borders",
     "Reading files": (
@@ -52,6 +53,7 @@ APPLIES = {
     "tune": _READING | _FITTING | _names("method search test_from tuned_through"),
     "verify": (_READING - _names("predictors domain delay known_ahead scenario inputs"))
     | _names("archive season catchment regions region_name seed jobs"),
+    "storage": _names(GROUPS["Storage"], "encoding decimal date_order"),
     "check": _READING | {"season"},
     "read": _READING | {"season"},
 }

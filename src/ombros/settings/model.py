@@ -126,6 +126,12 @@ class Settings(BaseModel):
     logo: File | None = _option(None, "A PNG or JPEG for the bulletin.")
     no_borders: bool = _option(False, "Leave countries' borders off the maps.")
 
+    run: File | None = _option(None, "For storage: the folder of a forecast with traces.")
+    reservoirs: File | None = _option(None, "A table of reservoir,station,capacity,storage,dead.")
+    plan: File | None = _option(
+        None, "A table of reservoir,month,release,evaporation and each trigger level."
+    )
+
     population: int | None = _option(None, "Members of an optimiser.", ge=2, le=10_000)
     iterations: int | None = _option(None, "Iterations of an optimiser.", ge=1, le=100_000)
     optimizer_options: Assignments = _option((), "OPTIMISER.NAME=NUMBER, such as pso.inertia=0.6.")

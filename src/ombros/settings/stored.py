@@ -19,7 +19,8 @@ from ombros.version import FORMAT_VERSION
 
 _CHANGED_IN_FORMAT_2 = ("known_ahead", "predictors")
 _PATHS = (
-    "files locations boundary weather basins predictors known_ahead scenario regions logo archive"
+    "files locations boundary weather basins predictors known_ahead scenario regions logo archive "
+    "run reservoirs plan"
 ).split()
 
 

@@ -11,6 +11,7 @@ from werkzeug.exceptions import HTTPException
 from ombros.errors import OmbrosError
 from ombros.web.jobs import Jobs
 from ombros.web.pages import pages
+from ombros.web.storage import storage_step
 from ombros.web.workspace import Workspace
 
 MOST_UPLOAD_BYTES = 2**30
@@ -21,6 +22,7 @@ _PAGE_POLICY = "style-src 'self'; script-src 'self'; connect-src 'self'; form-ac
 _REPORT_POLICY = (
     "style-src 'unsafe-inline'; script-src 'unsafe-inline'; font-src data:; form-action 'none'"
 )
+_RESULTS = ("pages.result", "storage.result")
 _PROBLEMS = {
     404: ("Not here", "There is no such page or run. It may have been deleted."),
     405: ("Not here", "This address cannot be opened by itself."),
@@ -63,7 +65,7 @@ def create_app(workspace: Workspace, jobs: Jobs) -> Flask:
             response.set_cookie(
                 cookie, workspace.key, _COOKIE_SECONDS, httponly=True, samesite="Lax"
             )
-        is_result = request.endpoint == "pages.result" and response.status_code < 400
+        is_result = request.endpoint in _RESULTS and response.status_code < 400
         response.headers.update(
             {
                 "Content-Security-Policy": _POLICY
@@ -78,6 +80,7 @@ def create_app(workspace: Workspace, jobs: Jobs) -> Flask:
     app.register_error_handler(HTTPException, _http_problem)
     app.register_error_handler(OmbrosError, lambda error: _problem("That failed", str(error), 409))
     app.register_blueprint(pages)
+    app.register_blueprint(storage_step)
     return app
 
 

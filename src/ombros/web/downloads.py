@@ -70,6 +70,14 @@ _ABOUT = {
     "uncertainty.csv": "The width and coverage of the Monte Carlo bands",
     "bands.csv": "Those bands, month by month",
     "kappa.csv": "How well the forecast maps agree with the observed",
+    "storage.csv": "Storage at each month's end, and the chance of a spill or a shortfall",
+    "storage_triggers.csv": "The chance of being below each trigger level, in and by each month",
+    "storage_summary.csv": "The chance of any spill or shortfall in all the months",
+    "storage_drought.csv": "The worst drought on record, replayed",
+    "inflow_advice.csv": "Whether to use the inflow forecast, month by month",
+    "storage_reservoirs.csv": "The reservoirs, as they were read",
+    "storage_plan.csv": "The releases and evaporation, as they were read",
+    "storage_levels.csv": "The trigger levels, as they were read",
     "results.nc": "Every result in one NetCDF file, for Python and “ombros report”",
 }
 
@@ -116,6 +124,9 @@ def packed(entry: Entry) -> IO[bytes]:
     files = {path.relative_to(entry.out): path for path in entry.out.rglob("[!.]*")}
     for path in [entry.folder / "settings.toml", *entry.folder.glob("inputs/*/*")]:
         files[path.relative_to(entry.folder)] = path
+    if (step := entry.storage).state == "done":
+        for path in [*step.out.rglob("[!.]*"), *step.folder.glob("inputs/*/*")]:
+            files[path.relative_to(entry.folder)] = path
     file = tempfile.TemporaryFile(dir=entry.folder)  # noqa: SIM115  The response closes it.
     with zipfile.ZipFile(
         file, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False

@@ -15,7 +15,7 @@ from ombros.web import form
 from ombros.web.workspace import Entry
 from ombros.workflows import review
 
-_ONE_READER = threading.Lock()  # The NetCDF library is not safe across threads.
+ONE_READER = threading.Lock()  # The NetCDF library is not safe across threads.
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,7 @@ def check(entry: Entry) -> Checked:
         if name in review.READING
     )
     stamps = tuple(path.stat().st_mtime_ns for path in entry.folder.glob("inputs/*/*"))
-    with _ONE_READER:
+    with ONE_READER:
         checked = _read(reading, stamps)
     problem = checked.problem or _refusal(entry, options)
     return Checked(checked.read, entry.without_paths(problem), checked.previews)

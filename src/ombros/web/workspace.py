@@ -8,6 +8,7 @@
         inputs/OPTION/NAME   the files that were given
         settings.toml        repeats it, with paths relative to this folder
         out/                 the run folder
+        storage/             its storage step, with a run.json, inputs/ and out/ of its own
 """
 
 import datetime
@@ -85,6 +86,11 @@ class Entry:
     def is_fixed(self) -> bool:
         """Whether a change must go to a copy, so that results stay with their inputs."""
         return self.is_active or self.state == "done"
+
+    @property
+    def storage(self) -> "Entry":
+        """Its storage step. A repeat does not copy it, for what a reservoir holds has changed."""
+        return _opened(self.folder / "storage" / "run.json") or Entry(self.folder / "storage")
 
     def files(self, option: str) -> list[Path]:
         return sorted((self.folder / "inputs" / option).glob("*"))

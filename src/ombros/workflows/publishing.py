@@ -34,6 +34,11 @@ def refuse_foreign(out: Path, names: Iterable[str]) -> None:
             )
 
 
+def holds(out: Path, name: str) -> bool:
+    """Whether the run in a folder was written with this file."""
+    return name in _written_before(out)
+
+
 def fresh_stage(work: Path) -> Path:
     """An empty folder in which to write the new files."""
     clear(work)

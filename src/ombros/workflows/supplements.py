@@ -12,6 +12,7 @@ from ombros.forecasting.trace_totals import distance, matched
 from ombros.forecasting.traces import floor_of, traces
 from ombros.history import History
 from ombros.records.records import Records
+from ombros.records.volumes import cubic_metres
 from ombros.results import Results, cf, store
 from ombros.results.layout import OF_VARIABLE, Array
 from ombros.scores.probabilistic import at
@@ -72,8 +73,21 @@ def _add_traces(path: Path, records: Records, settings: Settings, count: int) ->
         tables["trace_moves"] = _moves(run, before, after, quantiles[:, to_come])
     ceiling = History(tuple(run.dataset["station"].values), 0, record, variable=variable).ceiling
     sequences = _described(run, np.minimum(values[:count], ceiling, dtype=values.dtype), variable)
+    groups = {store.TRACES: sequences}
+    if cubic_metres(variable.units):  # A storage outlook sets past years beside the traces.
+        groups[store.RECORD] = _past(run, record, variable)
     run.close()
-    store.amend(path, tables=tables, traces=sequences)
+    store.amend(path, tables=tables, groups=groups)
+
+
+def _past(run: Results, record: np.ndarray, variable: Variable) -> xr.Dataset:
+    described = cf.attributes(Array((), "observed value", OF_VARIABLE), variable)
+    described["cell_methods"] = f"time: {cf.cell_method(variable)}"
+    dates = months.to_dates(run.origin + np.arange(1 - record.shape[1], 1))
+    return xr.Dataset(
+        {"value": (("station", "time"), record.astype(np.float32), described)},
+        {"time": dates} | {n: run.dataset[n].variable for n in ("station", "lat", "lon")},
+    )
 
 
 def _issued_quantiles(run: Results, outlooks: xr.Dataset) -> np.ndarray:
