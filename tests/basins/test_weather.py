@@ -215,7 +215,7 @@ def test_a_run_credits_its_weather_repeats_from_its_settings_and_is_verified(aar
     basins = saved(tmp_path, "basins.csv", "river,gauge\nAare,Grimsel\n")
     options = {"weather": weather, "basins": basins, "units": "m3/s", "volume": "ML", **QUICK}
     out, archive = tmp_path / "out", tmp_path / "archive"
-    run = ombros.forecast(flow, end="1995-03", out=out, archive=archive, **options)
+    run = ombros.forecast(flow, end="1995-03", out=out, archive=archive, traces=5, **options)
     sources = json.loads(run.dataset.attrs["ombros_sources"])
     hashed = [source["file"] for source in sources if len(source["sha256"]) == 64]
     assert hashed == ["flow.csv", "rain.csv", "basins.csv"]
@@ -224,4 +224,7 @@ def test_a_run_credits_its_weather_repeats_from_its_settings_and_is_verified(aar
     again = ombros.read(config=out / "settings.toml")
     assert rain_of(again, "Aare") == pytest.approx(aare["rain"][:-9].tolist())
     april = aare["flow (m3/s)"].iloc[-9] * 30 * 86.4
-    assert ombros.verify(archive, jobs=1).verification["observed"][0] == pytest.approx(april)
+    outcomes = ombros.verify(archive, jobs=1).verification
+    assert outcomes["observed"][0] == pytest.approx(april)
+    for table in (run.forecast, run.hindcast, run.traces, run.exceeding(1), outcomes):
+        assert set(table["unit"]) == {"ML"}

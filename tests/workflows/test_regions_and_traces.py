@@ -91,7 +91,7 @@ def test_a_region_is_forecast_as_a_station_and_left_out_of_the_network(run):
 
 def test_traces_agree_with_the_forecast_and_the_record(run):
     traces = run.traces
-    assert list(traces) == ["member", "station", "target", "value", "total"]
+    assert list(traces) == ["member", "station", "target", "value", "total", "unit"]
     deciles = (
         traces.groupby(["station", "target"])["value"].quantile(np.arange(1, 10) / 10).unstack()
     )

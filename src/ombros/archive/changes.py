@@ -59,7 +59,7 @@ def _against_last(run: Results, filed: list[Issue]) -> tuple[pd.DataFrame | None
         table = _paired(_rows(earlier, issue.origin), _rows(outlook, run.origin))
         if len(table):
             table.insert(4, "previous_origin", months.label(issue.origin))
-            return table, about | differences
+            return table.assign(unit=run.variable.units), about | differences
     return None, about
 
 

@@ -138,8 +138,11 @@ class Records:
 
     def variable(self, name: str, kind: str | None = None) -> Variable:
         """A series, given ``--variable-kind``. A rate that has become a volume is an amount."""
-        is_summed = dataset.SUMMED.items() <= self.series[name].attrs.items()
-        return Variable.named(name, self.units_of(name), "amount" if is_summed else kind)
+        return Variable.named(name, self.units_of(name), "amount" if self.was_rate(name) else kind)
+
+    def was_rate(self, name: str) -> bool:
+        """Whether ``--volume`` made a series from a rate."""
+        return dataset.SUMMED.items() <= self.series[name].attrs.items()
 
     def delay_of(self, observed: Index | Field) -> Delay:
         return Delay.of(observed, self.origin, self.delays.get(observed.name))

@@ -12,7 +12,7 @@ from ombros import months
 from ombros.formatting import amount
 from ombros.records.attributes import attributes
 from ombros.records.dataset import ALWAYS_USED, listed
-from ombros.records.feeds import feed_lines
+from ombros.records.feeds import WEATHER, feed_lines
 from ombros.records.records import Records
 from ombros.variables import Variable
 
@@ -27,11 +27,14 @@ def reading_lines(records: Records, variable: Variable, chosen: Sequence[str] = 
     ``chosen`` are the columns that ``--inputs`` names.
     """
     lines = file_lines(records)
-    if not variable.is_rain:
+    if records.was_rate(variable.name):
+        lines.append(f"'{variable.name}' is a volume, and is summed over months")
+    elif not variable.is_rain:
         lines.append(f"'{variable.name}' is {variable.meaning}. --variable-kind changes that")
     others = [name for name in records.variables if name != variable.name]
     others = [name for name in others if all(name != feed.series for feed in records.feeds)]
-    used = [name for name in others if name in (*ALWAYS_USED, *chosen)]
+    usual = WEATHER if variable.is_water else ALWAYS_USED
+    used = [name for name in others if name in (*usual, *chosen)]
     if used:
         lines.append(f"Other columns that the forecast learns from: {', '.join(used)}")
     if unused := [name for name in others if name not in used]:

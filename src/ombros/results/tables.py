@@ -65,8 +65,11 @@ class _Rows:
 
     def for_decisions(self) -> Columns:
         """The unit and place of an outlook, what is usual there, and what to do about it."""
+        return self.unit() | self.columns(_FOR_DECISIONS)
+
+    def unit(self) -> Columns:
         unit = xr.Variable((), np.array(self.data.attrs["variable_units"], object))
-        return {"unit": self.spread(unit)} | self.columns(_FOR_DECISIONS)
+        return {"unit": self.spread(unit)}
 
     def when(self) -> Columns:
         """The lead of each row's target and, if it can be several months, its length."""
@@ -162,7 +165,7 @@ def hindcast(data: xr.Dataset) -> pd.DataFrame:
         observed, *limits = (columns.pop(name) for name in ("observed", "lower", "upper"))
         columns |= {"observed": observed, "category": category(observed, *limits)}
         columns |= dict(zip(("lower", "upper"), limits, strict=True))
-    columns |= rows.columns(["p_zero"])
+    columns |= rows.columns(["p_zero"]) | rows.unit()
     test_from = xr.Variable(_target_dim(data), list(map(months.parse, data["test_from"].values)))
     tested = (first >= rows.spread(test_from)) & (last <= months.parse(data.attrs["last_month"]))
     return rows.outlook_table(columns, np.isfinite(columns["mean"]) & tested)
@@ -249,7 +252,7 @@ def exceedance(*groups: xr.Dataset, amounts: Sequence[float]) -> pd.DataFrame:
             columns = keys | {"lead": lead, "amount": np.full(len(lead), float(amount))}
             columns["p_exceed"] = _chance_above(rows, amount, "quantiles", "p_zero")
             columns["p_exceed_climatology"] = _chance_above(rows, amount, CLIMATOLOGY, "usual_zero")
-            columns |= {"start": start, "end": end}
+            columns |= {"start": start, "end": end} | rows.unit()
             parts.append(rows.outlook_table(columns, np.isfinite(rows["mean"])))
     table = pd.concat(parts)
     position = groups[0].indexes["station"].get_indexer(table["station"])
@@ -273,4 +276,4 @@ def traces(data: xr.Dataset) -> pd.DataFrame:
     rows = _Rows(data, "member", "station", "time")
     columns = {"member": rows["member"].astype(int), "station": rows["station"]}
     columns |= {"target": _labels(rows["time"]), **rows.columns(map(str, data.data_vars))}
-    return rows.table(columns, np.isfinite(columns["value"]))
+    return rows.table(columns | rows.unit(), np.isfinite(columns["value"]))

@@ -125,6 +125,7 @@ def write_verification(
     # A target that was asked for both ways is in two series, and has one outcome.
     outcomes = outcomes.drop_duplicates([*order, "late"])
     tables["verification"] = outcomes.sort_values(order, ignore_index=True)
+    tables["verification"]["unit"] = network.variable.units
     tables["stations"] = _stations(network, set(stations))
     ends = [end for one in series for end in one.ends.tolist() if end > network.origin]
     about = {

@@ -26,11 +26,13 @@ _OF_SEASONS = ("scores", "weights", "inputs", "network", "reliability")
 LATER_COLUMNS = {
     "forecast": _FOR_DECISIONS,
     "seasonal": [*_FOR_DECISIONS, "estimated"],
-    "hindcast": ["p_zero"],
-    "seasonal_hindcast": ["p_zero"],
+    "hindcast": ["p_zero", "unit"],
+    "seasonal_hindcast": ["p_zero", "unit"],
+    "exceedance": ["unit"],
+    "traces": ["unit"],
     "drought": ["advice"],
-    "verification": ["p_zero", "advice"],
-    "changes": ["previous_advice", "advice", "previous_p_zero", "p_zero"],
+    "verification": ["p_zero", "advice", "unit"],
+    "changes": ["previous_advice", "advice", "previous_p_zero", "p_zero", "unit"],
     **{f"season_{name}": ["length"] for name in _OF_SEASONS},
 }
 _BETTER = VERDICTS.index("better")
@@ -71,6 +73,8 @@ def _tables(old: Contents) -> dict[str, pd.DataFrame]:
         tables["changes"] = changes.assign(**advice, previous_p_zero=np.nan, p_zero=np.nan)
     if "verification" in tables:
         tables["verification"] = tables["verification"].assign(p_zero=np.nan, advice="")
+    for name in tables.keys() & {"changes", "verification"}:
+        tables[name] = tables[name].assign(unit=old.dataset.attrs["variable_units"])
     return tables
 
 
