@@ -82,7 +82,7 @@ class VolumeTable:
     ) -> Self:
         """The table with the ``needed`` roles. In a workbook it may be on any sheet."""
         table = frame_table(given) if isinstance(given, pd.DataFrame) else _in_file(given, needed)
-        table = table.take(table.filled)
+        table = _with_units_row(table.take(table.filled))
         columns: dict[str, Column] = {}
         for column in table.columns:
             if (found := role(column.name)) in columns:
@@ -126,6 +126,16 @@ class VolumeTable:
                 f"{where} says {stated}, but the run's inflows are in {self.unit}. Give every "
                 f"volume in {self.unit}, and releases and evaporation as each month's total."
             )
+
+
+def _with_units_row(table: Table) -> Table:
+    """If the first row holds only units and dashes, the table with those units in its headings."""
+    cells = [cell.strip("()[]-–") for cell in table.row(0)] if len(table) else []
+    if not cells or not all(map(_is_unit, filter(None, cells))):
+        return table
+    pairs = zip(table.columns, cells, strict=True)
+    names = [f"{column.name} ({unit})" if unit else column.name for column, unit in pairs]
+    return table.named(names).take(slice(1, None))
 
 
 def source_of(path: Path, encoding: str | None) -> Source:

@@ -239,7 +239,7 @@ def _advice(wording: Wording, reservoirs: Sequence[Reservoir]) -> pd.DataFrame:
 def _credit(name: str, given: Source | pd.DataFrame, unit: str) -> Credit:
     if isinstance(given, pd.DataFrame):
         return object_credit(given, name)
-    return Credit(given.name, name, unit, encoding=given.decoded_as, sha256=given.sha256())
+    return given.credit(name, unit)
 
 
 def _frame(
