@@ -86,6 +86,8 @@ def test_the_usual_range_is_that_of_the_climatology_that_the_forecast_falls_back
     np.testing.assert_array_equal(usual, smooth)
 
 
-def test_most_of_the_example_is_advised_to_use_the_odds():
-    advice = ombros.forecast(example="southern-africa", leads=1, jobs=1).seasonal["advice"]
+@pytest.mark.parametrize("method", ["auto", "linear"])
+def test_most_of_the_example_is_advised_to_use_the_odds(method):
+    run = ombros.forecast(example="southern-africa", method=method, leads=1, jobs=1)
+    advice = run.seasonal["advice"]
     assert (advice == ODDS).sum() >= 20

@@ -28,7 +28,7 @@ def year_weights(years: int, seed: int) -> np.ndarray:
     return np.vstack([np.ones(years), rng.multinomial(years, np.full(years, 1 / years), DRAWS)])
 
 
-def interval(draws: np.ndarray, years: np.ndarray) -> np.ndarray:
+def interval(draws: np.ndarray, years: np.ndarray, confidence: float = CONFIDENCE) -> np.ndarray:
     """The estimate and its 90% interval: (..., 3) as estimate, low, high.
 
     ``estimate +- t(0.95, n - 1) * sd(draws) * sqrt(n / (n - 1))`` for n years (Efron and
@@ -41,11 +41,13 @@ def interval(draws: np.ndarray, years: np.ndarray) -> np.ndarray:
         (..., 1 + DRAWS), a statistic under each row of `year_weights`. NaN draws are skipped.
     years
         (...) how many years were scored. Fewer than two give no interval.
+    confidence
+        Another share than 90% for the interval to hold.
     """
     resampled = draws[..., 1:]
     variance = gaps.mean((resampled - gaps.mean(resampled)[..., None]) ** 2)
     freedom = np.where(years > 1, years - 1, np.nan)
-    margin = stdtrit(freedom, (1 + CONFIDENCE) / 2) * np.sqrt(variance * years / freedom)
+    margin = stdtrit(freedom, (1 + confidence) / 2) * np.sqrt(variance * years / freedom)
     return np.stack([draws[..., 0], draws[..., 0] - margin, draws[..., 0] + margin], axis=-1)
 
 

@@ -9,13 +9,12 @@ import numpy as np
 
 from ombros import gaps
 from ombros.scores import bootstrap
-from ombros.verification.scoring import Named, with_intervals
+from ombros.verification.scoring import Named
 from ombros.verification.verdict import (
     WITHHELD,
     Draws,
     Judgement,
     gains_at_this_time_of_year,
-    verdict_of,
 )
 
 ADVICE = ("use climatology", "use the odds")
@@ -24,6 +23,9 @@ REASONS = (
     *("no skill shown", "unlike its neighbours", "no gain at this time of year"),
     *("worse", "too short", "step in the record", "smoothed record", "input lacking"),
 )
+# Shrunken odds cost little where they know nothing, and ignoring real skill costs more. So over
+# smoothed climatology a group needs only its 80% interval above zero.
+_OVER_SMOOTHED = 0.8
 _TOO_SHORT, _WORSE, _NO_BETTER, _BETTER = range(len(bootstrap.VERDICTS))
 
 
@@ -54,16 +56,20 @@ def may_be_trusted(verdict: np.ndarray) -> np.ndarray:
 
 
 def _verdict_on_the_group(draws: Draws, lenders: np.ndarray) -> tuple[bool, bool]:
-    """Whether the lenders' mean skill is `better` over the year, and for the issued target too.
+    """Whether the lenders' mean skill is shown over the year, and for the issued target too.
 
-    It is judged as a network is. In a part of the year, a station counts by its share of error.
+    In a part of the year, a station counts by its share of error.
     """
     years = draws.scored[lenders].any(axis=0).sum()
     all_year = {name: _mean(skill, lenders) for name, skill in draws.all_year.items()}
     near = {
         name: _mean(skill, lenders * draws.near_shares[name]) for name, skill in draws.near.items()
     }
-    is_better = bool(verdict_of(with_intervals(all_year, years), np.array(years > 0)) == _BETTER)
+    confidence = dict.fromkeys(all_year, _OVER_SMOOTHED) | {"crpss": bootstrap.CONFIDENCE}
+    lows = [
+        bootstrap.interval(skill, years, confidence[name])[1] for name, skill in all_year.items()
+    ]
+    is_better = all(low > 0 for low in lows)
     gains = bool(gains_at_this_time_of_year(all_year["crpss_smooth"][0], near, years))
     return is_better, is_better and gains
 
