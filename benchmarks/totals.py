@@ -2,11 +2,12 @@
 
     python benchmarks/totals.py FOLDER
 
-FOLDER/rivers/sets.csv has set, variable, last and test_from. Each set is forecast from two origins
-half a year apart, which move on by a month from set to set. Cells are ombros's own CRPSS.
+FOLDER/rivers/sets.csv has set, variable, last and test_from. Each set is forecast from another
+month of the year. Cells are ombros's own CRPSS.
 """
 
 import argparse
+from contextlib import contextmanager
 from pathlib import Path
 from unittest import mock
 
@@ -16,11 +17,17 @@ from threadpoolctl import threadpool_limits
 import ombros
 from ombros import months
 from ombros.backtest.agenda import Agenda
+from ombros.variables import Variable
 
 
+@contextmanager
 def by_the_seasons_model():
-    """Treat the variable's totals as rain's are treated."""
-    return mock.patch.object(Agenda, "_is_made_of_months", lambda _, target: target.length == 1)
+    """Treat the variable's totals as rain's are treated, with the inputs that a season has."""
+    with (
+        mock.patch.object(Agenda, "_is_made_of_months", lambda _, target: target.length == 1),
+        mock.patch.object(Variable, "is_water", False),
+    ):
+        yield
 
 
 def skill(folder, river, origin):
@@ -40,13 +47,12 @@ def main():
     parser.add_argument("folder", type=Path)
     folder, rows = parser.parse_args().folder, []
     for river in pd.read_csv(folder / "rivers" / "sets.csv").itertuples():
-        for months_back in (river.Index % 6, river.Index % 6 + 6):
-            origin = months.parse(river.last) - months_back
-            row = {"set": river.set, "origin": months.label(origin)}
-            row["summed months"] = skill(folder, river, origin)
-            with by_the_seasons_model():
-                row["season's model"] = skill(folder, river, origin)
-            rows.append(row)
+        origin = months.parse(river.last) - 5 * river.Index % 12
+        row = {"set": river.set, "origin": months.label(origin)}
+        row["summed months"] = skill(folder, river, origin)
+        with by_the_seasons_model():
+            row["season's model"] = skill(folder, river, origin)
+        rows.append(row)
     table = pd.DataFrame(rows).set_index(["set", "origin"])
     print(table.round(3).to_string(), table.mean().round(3).to_string(), sep="\n\n")
 

@@ -3,7 +3,7 @@
     python benchmarks/traces.py FOLDER
 
 FOLDER holds sets.csv (set, test_from and perhaps variable) and SET.csv. Six-month traces are
-drawn from every seventh hindcast. Figures are percentages of months, and a record is that of the
+drawn from every hindcast. Figures are percentages of months, and a record is that of the
 calendar month in the n earlier years. Without a signal or a trend, each would be 100 / (n + 1).
 "in range" is how often the traces' 80% range held the sum of the first three or six months.
 """
@@ -19,7 +19,7 @@ import ombros
 from ombros import months
 from ombros.forecasting.traces import traces
 
-LEADS, MEMBERS, EVERY, SUMS = 6, 300, 7, (3, 6)
+LEADS, MEMBERS, SUMS = 6, 300, (3, 6)
 
 
 def broken_records(sequences, record):
@@ -47,7 +47,7 @@ def in_range(members, outcome):
 def rates(values, origins, draw):
     """The traces' and the outcomes' rates. ``draw`` gives traces for an origin and its record."""
     found = {"traces": [], "observed": [], "in range": []}
-    for number in range(0, len(origins) - LEADS, EVERY):
+    for number in range(len(origins) - LEADS):
         record, outcome = np.split(values[:, : origins[number] + 1 + LEADS], [-LEADS], axis=1)
         members = draw(number, record)
         found["in range"].append(pd.DataFrame(in_range(members, outcome), columns=SUMS))
