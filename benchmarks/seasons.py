@@ -49,7 +49,7 @@ def run_case(case, method):
         **options_of(case.arguments), test_from=case.test_from, method=method, jobs=1
     )
     seconds = time.process_time() - start
-    totals = pd.read_csv(f"seasons/totals/{case.case}.csv")
+    totals = pd.read_csv(f"{case.folder}/totals/{case.case}.csv")
     totals = totals.assign(
         station=places(totals), date=totals["year"].astype(str), rain=totals["total"]
     )
@@ -86,6 +86,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--methods", default="auto,linear,mlp-hgso,cca")
+    parser.add_argument("--cases", default="seasons", help="or seasons/unseen")
     parser.add_argument("--noise", action="store_true")
     parser.add_argument("--odds-of-none", type=float, default=averaging._ODDS_OF_NONE)
     given = parser.parse_args()
@@ -96,7 +97,7 @@ def main():
         print(shares.agg(["mean", "min", "max"]).round(3).to_string())
         return
     with contextlib.chdir(given.folder):
-        cases = pd.read_csv("seasons/cases.csv")
+        cases = pd.read_csv(f"{given.cases}/cases.csv").assign(folder=given.cases)
         rows = [run_case(case, m) for case in cases.itertuples() for m in given.methods.split(",")]
     cpt = cases.assign(method="CPT", crpss=cases["cpt_crpss"])
     results = pd.concat([pd.DataFrame(rows), cpt])
