@@ -197,6 +197,15 @@ def test_a_gauge_file_gives_the_numbers_of_the_rivers_own_rows(aare):
     pd.testing.assert_frame_equal(beside.hindcast, ombros.forecast(aare, **QUICK).hindcast)
 
 
+def test_a_river_without_rain_is_not_credited_with_its_neighbours(aare):
+    emme = river("Emme", years=16, seed=1)[["station", "date", "flow"]]
+    both = pd.concat([aare, emme.rename(columns={"flow": "flow (m3/s)"})])
+    inputs = ombros.forecast(both, **QUICK).inputs
+    sources = inputs.groupby("station")["input"].agg(set)
+    assert sources["Aare"] - sources["Emme"] == {"rain", "temp", "the runoff model"}
+    assert inputs.groupby("station")["share"].sum().tolist() == pytest.approx([1, 1])
+
+
 def test_cut_files_give_the_hindcast(aare):
     rng, flow = np.random.default_rng(2), aare.drop(columns=["rain", "temp"])
     low = aare.drop(columns="flow (m3/s)").assign(station="Low")

@@ -25,7 +25,7 @@ from ombros.settings import Settings
 
 _OF_THE_RIVERS = re.compile(r"--(columns|wide|where|sheet|units|variable)\b")
 _OWN_OPTIONS = (
-    "But with --weather, that option describes the river's files. Give it to "
+    "Beside --weather, such options describe the river's files. For this file, give them to "
     "ombros check FILE --csv > weather.csv, and use that clean copy."
 )
 _UNMATCHED = "matches nothing"

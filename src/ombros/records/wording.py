@@ -40,6 +40,8 @@ def reading_lines(records: Records, variable: Variable, chosen: Sequence[str] = 
     if unused := [name for name in others if name not in used]:
         lines.append(f"Other columns, used only if --inputs names them: {', '.join(unused)}")
     lines += feed_lines(records.feeds, records.names, variable)
+    if variable.is_water and not records.season and "rain" not in records.variables:
+        lines.append("No rain was read. Gauges given as --weather would help the forecast")
     lines += predictor_lines(xr.Dataset(attrs=attributes(records)))
     return [*lines, f"Origin: {months.spoken(records.origin)}"]
 

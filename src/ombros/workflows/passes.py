@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ombros import gaps
 from ombros.backtest.agenda import Agenda
 from ombros.backtest.assessment import components_of
 from ombros.backtest.distributions import Block
@@ -21,6 +22,7 @@ from ombros.forecasting.learners import Training
 from ombros.forecasting.methods import Method
 from ombros.history import Ahead
 from ombros.inputs.sources import source_names
+from ombros.inputs.sources.runoff import RUNOFF_MODEL
 from ombros.targets import Target
 from ombros.workflows import checkpoints
 from ombros.workflows.checkpoints import FAILURE, Arrays
@@ -147,6 +149,17 @@ class Passes:
         for position, target in enumerate(targets):
             if self.agenda.plan_for(target) == self.plan:
                 shares[:, position] = of_fitted[:, self.plan.parts(target)].mean(axis=1)
+        return self._without_absent_weather(names, shares)
+
+    def _without_absent_weather(self, names: Sequence[str], shares: np.ndarray) -> np.ndarray:
+        """The shares are the group's, but a river is not credited with weather that it lacks."""
+        fed = {(feed.river, feed.series) for feed in self.network.records.feeds}
+        needs = {series: series for _, series in fed} | {RUNOFF_MODEL: "rain"}
+        for row, name in enumerate(names):
+            is_absent = [one in needs and (name, needs[one]) not in fed for one in self.sources]
+            if fed and any(is_absent) and not self.network.is_region(name):
+                kept = np.where(is_absent, 0, shares[row])
+                shares[row] = gaps.ratio(kept, kept.sum(axis=-1, keepdims=True))
         return shares
 
     def _importance(self, name: str) -> np.ndarray:
