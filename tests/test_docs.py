@@ -72,7 +72,7 @@ def test_links_and_flags_exist(name):
         assert target.exists(), path
         if anchor:
             titles = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
-            assert anchor in [title.lower().replace(" ", "-") for title in titles]
+            assert anchor in [re.sub(r"[^\w -]", "", t.lower()).replace(" ", "-") for t in titles]
     scripts = "".join(path.read_text(encoding="utf-8") for path in ROOT.glob("benchmarks/*.py"))
     known = {"--help", "--nworkers", "--nthreads"}.union(*FLAGS.values())
     for flag in re.findall(r"(?<![\w-])--[a-z][a-z-]+", PAGES[name]):
