@@ -87,6 +87,12 @@ def test_what_is_optional_may_be_left_out_or_empty():
     assert (plan.release.tolist(), plan.evaporation.tolist(), plan.triggers) == ([3, 2], [0, 0], {})
 
 
+@pytest.mark.parametrize("name", ["Target", "Stage 2", "Level (1)", "code red", "Alerta", "TUB"])
+def test_a_trigger_keeps_the_users_own_name(name):
+    _, (plan,) = read(plan=PLAN.replace("alert", name).replace("evaporation", "Lake evap. losses"))
+    assert (list(plan.triggers), plan.evaporation.tolist()) == ([name], [2.5, 1])
+
+
 def test_a_column_that_is_not_used_is_named():
     given = Source("table.csv", RESERVOIRS.replace("dead", "minimum").encode())
     (reservoir,), (note,) = read_reservoirs(given, Expected(["Aare"], AHEAD, "hm3"))
@@ -143,6 +149,7 @@ def test_a_wrong_table_of_reservoirs_is_refused(old, new, message):
         (PLAN.replace("release", "release (m3/s)"), "says m3/s"),
         (PLAN.replace("evaporation", "evaporation_mm"), "says mm"),
         (PLAN.replace("alert\n", "alert\n,,ML,ML,ML\n"), "says ML"),
+        (PLAN.replace("alert", "Seepage"), "no term for 'Seepage'"),
         (PLAN.replace("alert", "alert (m)"), "says m,"),
         (PLAN.replace("alert", "Releases"), "two columns for the release"),
         (PLAN.replace("30", "30000"), "a release of 30,000 is more than the capacity and a year"),

@@ -113,6 +113,21 @@ def test_a_forecast_that_is_not_to_be_used_leads_with_climatology(saved):
     assert "Trust it? Use climatology." in words(run)
 
 
+@pytest.mark.parametrize(
+    ("later", "leading", "answer"),
+    [("no skill shown", "forecast", "In part"), ("worse", "climatology", "Use climatology")],
+)
+def test_one_good_month_leads_unless_the_others_did_harm(saved, later, leading, answer):
+    run = outlook(saved, plan=PLAN.drop(columns="alert"))
+    advice = run.table("inflow_advice")
+    advice["advice"] = ["use the odds", "use climatology", "use climatology"]
+    advice["advice_reason"] = ["own record", later, later]
+    chance = run.rows("storage_summary", inflows=leading)["p_shortfall"].item()
+    assert f"Lake: {100 * chance:.0f}% chance that the planned release is cut" in words(run)
+    assert f"Trust it? {answer}" in words(run)
+    assert "beat climatology for April 1995. For May to June 1995," in words(run)
+
+
 def test_only_the_cautions_about_its_own_stations_are_repeated(saved):
     for station, is_repeated in (("Aare", True), ("Ended", False)):
         forecast = ombros.Run.open(saved)

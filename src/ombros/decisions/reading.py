@@ -116,6 +116,11 @@ def _trigger_columns(table: VolumeTable) -> dict[str, Column]:
                 f"{table.table.label}: the column '{column.name}' belongs in the table of "
                 "reservoirs. If it is a trigger level, give it another name."
             )
+        if role(column.name) == "other flow":
+            raise RecordError(
+                f"{table.table.label}: the balance has no term for '{column.name}'. Add water that "
+                "leaves to the release or the evaporation, and remove this column."
+            )
         if role(column.name) or not re.search(r"\d", "".join(column.distinct)):
             continue
         name = station_name(name_and_unit(column.name)[0])

@@ -22,12 +22,13 @@ from ombros.records.volumes import cubic_metres
 _MOST_BYTES = 20_000_000
 # What each folded heading may be, once its unit is taken off.
 _ROLES = {
-    "reservoir": r"(reservoir|dam|lake|embalse|reservatorio|barrage)s?( name)?",
+    "reservoir": r"(reservoir|dam|lake|embalse|reservatorio|barrage)s?( name)?|name",
     "capacity": r"((total|full|max|maximum|storage) )*(capacity|capacidade?|capacite)",
     "storage": r"((current|initial|start|starting) )?(storage|volume)( now)?",
     "dead": r"(dead|inactive) ?(storage|volume|vol|pool)?",
     "release": r"(planned )?releases?",
-    "evaporation": r"(net )?evap\w*( loss(es)?)?",
+    "evaporation": r"(.* )?evap\w*( .*)?",
+    "other flow": r"seepage|leakage|loss(es)?|demands?|abstractions?|withdrawals?|(in|out)flows?",
     "remarks": r"notes?|comments?|remarks?|index|unnamed \d+|",
 }
 _SHARED_ROLES = {"station": "station", "name": "station", "month": "month", "date": "month"}
@@ -64,6 +65,8 @@ def role(heading: str) -> str:
     for found, pattern in _ROLES.items():
         if re.fullmatch(pattern, fold(units.split(name)[0])):
             return found
+    if fold(name) == "target":  # In a forecast it is a month, and in a plan a level.
+        return ""
     return _SHARED_ROLES.get(headings.role(name), "")
 
 
@@ -90,7 +93,7 @@ class VolumeTable:
                     f"{table.label} has two columns for the {found}: '{columns[found].name}' and "
                     f"'{column.name}'. Keep one."
                 )
-            if found not in ("", "remarks"):
+            if found not in ("", "remarks", "other flow"):
                 columns[found] = column
         if lacking := [name for name in needed if name not in columns]:
             raise RecordError(

@@ -15,7 +15,14 @@ _TRIGGER_COLOURS = ("#e69f00", "#d55e00", "#882255", "#009e73", "#cc79a7", "#332
 _CHANCE_COLOURS = ("#f6f7f8", "#f6e8c3", "#dfc27d", "#bf812d", "#8c510a", "#543005")
 _CHANCE_EDGES = (0, 5, 20, 40, 60, 80, 100)
 _FIRST_DARK = 4  # From this colour on, the figures are white.
-_LONGEST_LABEL = 16
+_KEPT_LETTERS = 8  # At each end of a long name.
+
+
+def _label(trigger: str) -> str:
+    """A long name loses its middle, for two often differ only at their ends."""
+    if len(trigger) <= 2 * _KEPT_LETTERS + 1:
+        return trigger
+    return f"{trigger[:_KEPT_LETTERS]}…{trigger[-_KEPT_LETTERS:]}"
 
 
 def _month_ticks(shown: np.ndarray, most: int) -> dict[float, str]:
@@ -51,7 +58,7 @@ def fan(outlook: StorageOutlook) -> Sketch:
     # A level holds at its month's end, so it is drawn as a step around that point.
     steps = (outlook.months[:, None] + [-0.5, 0.5]).ravel()
     for (name, level), colour in zip(outlook.levels.items(), itertools.cycle(_TRIGGER_COLOURS)):
-        label = style.short(name, _LONGEST_LABEL)
+        label = _label(name)
         marks.append(Line(steps, np.repeat(level, 2), colour, label, dashed=True))
     if len(replay := outlook.rows("storage_drought")):
         years = "/".join(dict.fromkeys(label[:4] for label in replay["replayed"]))
@@ -76,7 +83,7 @@ def chance_grid(outlook: StorageOutlook, column: str) -> Sketch:
             rows.append(np.full(len(outlook.months), np.nan))
         for inflows in outlook.summary.index:
             is_forecast = inflows == FORECAST
-            labels[len(rows)] = style.short(trigger, _LONGEST_LABEL) if is_forecast else inflows
+            labels[len(rows)] = _label(trigger) if is_forecast else inflows
             rows.append(np.round(100 * outlook.chances(trigger, inflows, column)))
     percent = np.array(rows)
     classes = np.where(np.isnan(percent), -1, np.digitize(percent, _CHANCE_EDGES[1:-1]))

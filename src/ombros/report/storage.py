@@ -17,7 +17,7 @@ from ombros.results.storage import StorageOutlook
 
 _MOST_CARDS = 6
 _CAPTIONS = {
-    "fan": "Each line is a median, and its band holds 80% of the sequences.",
+    "fan": "The forecast and climatology each have a median, and a band for the 80% range.",
     "p_in": "The chance of being below the level at the end of that month.",
     "p_by": "The chance of having been below it at the end of that month, or of an earlier one.",
 }

@@ -79,14 +79,16 @@ def _trust(outlook: StorageOutlook) -> Verdict:
         return Verdict(tone, "Trust it? Use the odds.", text)
     reasons = [
         f"For {_periods(rows)}, {reason}."
-        for reason, rows in advice[~uses_odds].groupby("reason", sort=False)
+        for reason, rows in advice[~uses_odds].groupby("explanation", sort=False)
     ]
     if uses_odds.any():
-        headline = "Trust it? In part: weigh climatology's chance too."
         first = f"Past forecasts of {inflow} beat climatology for {_periods(advice[uses_odds])}."
     else:
-        headline, first = "Trust it? Use climatology.", f"That is the advice on {inflow}."
-    return Verdict("", headline, " ".join([first, *reasons]))
+        first = f"That is the advice on {inflow}."
+    answer = (
+        "In part: weigh climatology's chance too." if outlook.uses_forecast else "Use climatology."
+    )
+    return Verdict("", f"Trust it? {answer}", " ".join([first, *reasons]))
 
 
 def _periods(rows: pd.DataFrame) -> str:
@@ -144,9 +146,9 @@ def _drought(outlook: StorageOutlook) -> Iterator[str]:
     lowest = int(np.argmin(replay["storage"]))
     yield (
         f"The worst drought on record for these months was {spoken_span(first, last)}, with "
-        f"{volume(outlook, replay['inflow'].sum())}. If it came again, the lowest month's end "
-        f"would be {months.spoken(outlook.months[lowest])}, at "
-        f"{volume(outlook, replay['storage'].iloc[lowest])}."
+        f"{volume(outlook, replay['inflow'].sum())}. If it came again, the lowest storage at a "
+        f"month's end would be {volume(outlook, replay['storage'].iloc[lowest])}, reached in "
+        f"{months.spoken(outlook.months[lowest])}."
     )
     if shortfall := replay["shortfall"].sum():
         yield f"The release would fall short by {volume(outlook, shortfall)} in all."

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -26,15 +26,24 @@ class StorageOutlook:
     capacity: float
     storage: float
     dead: float
+    _positions: dict[str, dict[Any, np.ndarray]]  # Of each reservoir's rows, by table.
 
     @classmethod
     def every(cls, run: Results) -> list[Self]:
         """The run's reservoirs, in the order in which they were given."""
         rows = run.table("storage_reservoirs").itertuples()
-        return [cls(run, r.reservoir, r.station, r.capacity, r.storage, r.dead) for r in rows]
+        positions = {name: run.table(name).groupby("reservoir").indices for name in run.table_names}
+        return [
+            cls(run, row.reservoir, row.station, row.capacity, row.storage, row.dead, positions)
+            for row in rows
+        ]
 
     def rows(self, table: str, **wanted: object) -> pd.DataFrame:
-        return self.run.rows(table, reservoir=self.name, **wanted)
+        """Its rows of a table that have these values."""
+        rows = self.run.table(table).take(self._positions[table].get(self.name, []))
+        for column, value in wanted.items():
+            rows = rows[rows[column] == value]
+        return rows
 
     @cached_property
     def months(self) -> np.ndarray:
@@ -66,11 +75,19 @@ class StorageOutlook:
             return float(self.summary["p_shortfall"][inflows])
         return float(self.chances(trigger, inflows, "p_by")[-1])
 
+    @cached_property
+    def uses_forecast(self) -> bool:
+        """Whether more of the inflow forecast's targets are to be used than have done harm.
+
+        A month that shows no skill is close to climatology anyway, and so counts for neither.
+        """
+        advice = self.rows(ADVICE_TABLE)
+        return (advice["advice"] == USE_THE_ODDS).sum() > (advice["advice_reason"] == "worse").sum()
+
     @property
     def advised(self) -> str:
-        """The inflows to plan on: climatology's where no part of the forecast is to be used."""
-        uses_odds = (self.rows(ADVICE_TABLE)["advice"] == USE_THE_ODDS).any()
-        return FORECAST if uses_odds or not self.has_climatology else CLIMATOLOGY
+        """The inflows to lead with."""
+        return FORECAST if self.uses_forecast or not self.has_climatology else CLIMATOLOGY
 
     @cached_property
     def leading_event(self) -> str | None:

@@ -1,5 +1,6 @@
 """The storage step of a finished forecast. It takes a second or two, so the page waits for it."""
 
+import datetime
 from typing import Any
 
 from flask import (
@@ -20,8 +21,10 @@ from ombros.web.workspace import Entry
 
 storage_step = Blueprint("storage", __name__, url_prefix="/runs/<key>/storage")
 _TABLES = [
-    Field("reservoirs", "Reservoirs", "reservoir, station, capacity, storage and any dead", "file"),
-    Field("plan", "Plan", "reservoir, month, release, any evaporation and trigger levels", "file"),
+    Field(
+        "reservoirs", "Reservoirs", "reservoir, station, capacity, storage; perhaps dead", "file"
+    ),
+    Field("plan", "Plan", "reservoir, month, release; perhaps evaporation", "file"),
 ]
 _WRITING = [form.FIELDS[name] for name in ("decimal", "date_order", "encoding")]
 
@@ -66,7 +69,7 @@ def step(key: str) -> str:
         writing=_WRITING,
         values=storage.values,
         unit=forecast.variable.units,
-        last_month=forecast.dataset.attrs["last_month"],
+        last_month=datetime.date.fromisoformat(f"{forecast.dataset.attrs['last_month']}-01"),
         stations=forecast.dataset["station"].values.tolist(),
         downloads=downloads.listing(storage),
     )

@@ -57,13 +57,12 @@ def write_storage(
     frames
         ``reservoirs`` or ``plan``, if given as a table and not as a file of the settings.
     """
-    traces, unit = inflow_traces(run), run.variable.units
+    traces, unit, encoding = inflow_traces(run), run.variable.units, settings.encoding
     ahead = months.from_dates(traces["time"].values)
     wording = Wording(Issued(run), Language("en"))
     given = {
-        name: frames[name] if name in frames else source_of(path, settings.encoding)
+        name: frames[name] if name in frames else source_of(getattr(settings, name), encoding)
         for name in ("reservoirs", "plan")
-        if (path := getattr(settings, name)) or name in frames
     }
     expected = Expected(wording.issued.names, ahead, unit, settings.decimal, settings.date_order)
     reservoirs, remarks = read_reservoirs(given["reservoirs"], expected)
@@ -89,13 +88,14 @@ def write_storage(
 
     stations = list(dict.fromkeys(reservoir.station for reservoir in reservoirs))
     at_stations = _about(wording, stations)
+    remarks = [*catalogue.shortcomings(at_stations), *_on_reference(run), *remarks]
     files = [source for source in given.values() if isinstance(source, Source)]
     sources = [credit, *(_credit(name, source, unit) for name, source in given.items())]
     lists = {
         "sources": list(map(asdict, sources)),
         "notes": [note for source in files for note in source.notes],
         "cautions": [*map(str, catalogue.cautions(at_stations)), *_on_count(len(traces))],
-        "remarks": [*catalogue.shortcomings(at_stations), *_on_reference(run), *remarks],
+        "remarks": list(dict.fromkeys(remarks)),
     }
     stored = tables.gathered(rows, unit) | {ADVICE_TABLE: _advice(wording, reservoirs)}
     store.create(work / "results.nc", _frame(run, stations, settings, lists), stored)
@@ -106,7 +106,7 @@ def inflow_traces(run: Results) -> xr.DataArray:
     """(member, station, time) volumes, or else what the forecast must be repeated with."""
     if run.kind not in ("forecast", "compare"):
         raise RunError(f"This is a run of {run.kind}. Name the folder of a forecast of inflows.")
-    variable, wanted = run.variable, []
+    variable = run.variable
     name, unit = variable.name, variable.units
     if variable.is_rain:
         raise RunError(
@@ -123,23 +123,18 @@ def inflow_traces(run: Results) -> xr.DataArray:
             f"This run's '{name}' is in {unit or 'no stated unit'}, and a reservoir needs its "
             "inflow as a volume. Forecast the river's flow, with --volume and --traces."
         )
-    lacks = []
+    remedies = {}
     if not unit:
-        lacks.append(f"does not know the unit of '{name}'")
-        wanted.append("--units (and --volume, for a rate)")
-    elif not cubic_metres(unit) and variable.is_summed:
-        lacks.append(f"has '{name}' in {unit}, which is not a volume")
-        wanted.append("the inflows as volumes, such as hm3")
+        remedies[f"does not know the unit of '{name}'"] = "--units and --volume hm3"
     elif not cubic_metres(unit):
-        lacks.append(f"has '{name}' in {unit}, which is not a volume")
-        wanted.append("--volume hm3 (or the unit of your reservoirs)")
+        # A depth of runoff needs the basin's area, which --volume does not know.
+        remedy = "a file of volumes" if variable.is_summed else "--volume hm3 (or another volume)"
+        remedies[f"has '{name}' in {unit}, which is not a volume"] = remedy
     if run.sequences is None:
-        lacks.append("has no traces")
-        wanted.append("--traces 1000")
-    if lacks or run.sequences is None:
-        raise RunError(
-            f"This run {', and '.join(lacks)}. Repeat the forecast with {' and '.join(wanted)}."
-        )
+        remedies["has no traces"] = "--traces 1000"
+    if remedies or run.sequences is None:
+        lacks, options = ", and ".join(remedies), " and ".join(remedies.values())
+        raise RunError(f"This run {lacks}. Repeat the forecast with {options}.")
     return run.sequences["value"]
 
 
@@ -231,9 +226,11 @@ def _advice(wording: Wording, reservoirs: Sequence[Reservoir]) -> pd.DataFrame:
         for outlook in (*issued.months, *season):
             if outlook.is_forecast[row]:
                 period = map(months.label, outlook.span)
-                advice = outlook.advice[row], wording.reason(outlook.reasons[row])
+                reason = outlook.reasons[row]
+                advice = outlook.advice[row], reason, wording.reason(reason)
                 rows.append((reservoir.name, reservoir.station, *period, *advice))
-    return pd.DataFrame(rows, columns=["reservoir", "station", "start", "end", "advice", "reason"])
+    columns = ["reservoir", "station", "start", "end", "advice", "advice_reason", "explanation"]
+    return pd.DataFrame(rows, columns=columns)
 
 
 def _credit(name: str, given: Source | pd.DataFrame, unit: str) -> Credit:
@@ -249,7 +246,6 @@ def _frame(
     places = run.dataset.sel(station=stations)
     attrs = {name: run.dataset.attrs[name] for name in _KEPT_ATTRIBUTES}
     attrs |= {"title": "ombros storage", "kind": "storage", "settings": settings.to_toml()}
-    lists["remarks"] = list(dict.fromkeys(lists["remarks"]))
     attrs |= {f"ombros_{name}": json.dumps(items) for name, items in lists.items()}
     coords = {name: places[name].variable for name in ("station", "lat", "lon", "kind")}
     return xr.Dataset(coords=coords, attrs=attrs)
