@@ -90,7 +90,7 @@ def test_the_season_stands_alone_with_what_has_fallen_and_its_hindcasts(run):
     past = at_ash(run.seasonal_hindcast)
     keys = ["station", "method", "origin", "start", "end", "lead", "mean"]
     outcome = ["observed", "category", "lower", "upper"]
-    assert list(past) == [*keys, *QUANTILES, *ODDS, *outcome, "p_zero"]
+    assert list(past) == [*keys, *QUANTILES, *ODDS, *outcome, "p_zero", "unit"]
     assert past[["origin", "end", "observed", "category"]].values.tolist() == [
         ["2007-02", "2007-05", 200, "below"],
         ["2008-02", "2008-05", 400, "near"],

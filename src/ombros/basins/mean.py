@@ -52,7 +52,7 @@ def basin_mean(weighing: Thiessen | Overlap, values: np.ndarray, *, is_amount: b
     known_months = np.flatnonzero(reported.any(axis=0))
     is_first = reported[:, known_months[:1]].any(axis=1)
     past = _Comparison(len(values))
-    for month in known_months:
+    for month in known_months.tolist():
         is_tried = is_first | (past.months >= _TRIAL_MONTHS)
         used = reported[:, month] & is_tried
         if not used.any():

@@ -41,7 +41,8 @@ class ReadOptions:
     @classmethod
     def of(cls, settings: object) -> Self:
         """The options among a run's settings, which have checked them."""
-        options = {one.name: getattr(settings, one.name, one.default) for one in fields(cls)}
+        names = [option.name for option in fields(cls) if option.name != "is_weather"]
+        options = {name: getattr(settings, name) for name in names}
         if options["season"]:  # A file of seasons holds one, so readers look for the first.
             options["season"] = options["season"].split(",")[0]
         return cls(**options)
