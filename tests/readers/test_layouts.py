@@ -188,3 +188,13 @@ def test_stacked_tables_are_not_joined_into_one_station(read):
     )
     with pytest.raises(RecordError, match="line 7: 'Station: B' starts another"):
         read(block.format("A", 198) + block.format("B", 199))
+
+
+def test_a_code_that_looks_like_a_year_is_not_taken_for_it(read):
+    months, row = "Jan,Feb,Mar,Apr,May,Jun,Jul,Aug,Sep,Oct,Nov,Dec", ",1800" * 2 + ",5" * 10
+    text = f"tunnus,vuosi,{months}\n1901,2001{row}\n1902,2001{row}\n"
+    with pytest.raises(RecordError, match="--columns year=2"):
+        read(text)
+    records = read(text, columns="station=1,year=2")
+    assert (records["rain"].shape, str(records["time"].values[0])[:7]) == ((2, 12), "2001-01")
+    assert read(f"Rainfall,{months}\n2001{row}\n2002{row}\n")["rain"].sum() == 2 * 3650

@@ -340,3 +340,43 @@ def test_an_input_in_fahrenheit_is_left_out(read):
 def test_a_count_is_summed(read):
     records = read("date,wet_days\n" + daily("{0:%Y-%m-%d},1"), variable="wet_days")
     assert values(records, variable="wet_days") == {"2001-01": 31, "2001-02": 28}
+
+
+def test_an_input_in_two_units_is_never_one_series(read_all):
+    files = {
+        "a.csv": "date,rain,flow (cfs)\n2001-01,1,100\n",
+        "b.csv": "date,rain,flow (m3/s)\n2001-01,1,3\n",
+    }
+    with pytest.raises(RecordError, match=r"flow in m3/s, but .* in cfs"):
+        read_all(files, inputs="flow")
+    records = read_all(files)
+    assert series_of(records) == ["rain"]
+    assert "flow is left out" in notes(records)
+
+
+def test_a_small_code_is_not_averaged_into_a_flow_beside_the_rain(read):
+    rows = "".join(f"2001-01-{day:02d},1,{-1 if day < 5 else 10}\n" for day in range(1, 32))
+    assert read(f"date,rain,flow\n{rows}")["flow"].item() == 10
+
+
+@pytest.mark.parametrize(
+    ("title", "variable", "unit", "value"),
+    [
+        ("Mean temperature in degrees Fahrenheit", "temp", "°C", 5),
+        ("Mean temperature, °F", "temp", "°C", 5),
+        ("Mean discharge, m3/s", "flow", "m3/s", 41),
+        ("Mean discharge at Brandon, MB", "flow", "", 41),
+    ],
+)
+def test_a_title_gives_a_unit_without_brackets(read, title, variable, unit, value):
+    series = read(f"{title}\nyear,{MONTHS}\n2001{',41' * 12}\n", variable=variable)[variable]
+    assert (series.attrs["units"], series.mean()) == (unit, value)
+
+
+@pytest.mark.parametrize(
+    ("stated", "asked"), [("ML/day", "ML/d"), ("cumec", "m3/s"), ("cubic feet per second", "cfs")]
+)
+def test_a_flows_unit_may_be_spelled_in_two_ways(read, stated, asked):
+    assert (
+        read(monthly(f"flow ({stated})", [1, 2]), variable="flow", units=asked)["flow"].sum() == 3
+    )

@@ -111,8 +111,8 @@ def _with_stations(data: xr.Dataset) -> xr.Dataset:
     if names.has_duplicates:
         twice = names[names.duplicated()][0]
         raise RecordError(f"The records: '{twice}' appears twice. Give each station its own name.")
-    unplaced = [role for role in dataset.PLACE_ROLES if role not in data.coords]
-    data = data.assign_coords({role: ("station", np.full(len(names), np.nan)) for role in unplaced})
+    nowhere = ("station", np.full(len(names), np.nan))
+    data = data.assign_coords({role: nowhere for role in dataset.PLACE_ROLES if role not in data})
     if (abs(data["lat"]) > 90).any():
         raise RecordError("The records: a latitude is beyond 90 degrees. Is it swapped with lon?")
     return data if names.is_monotonic_increasing else data.sortby("station")

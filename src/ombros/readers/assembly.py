@@ -17,7 +17,7 @@ from ombros.readers.given_unit import settle_units
 from ombros.readers.merge import Merger
 from ombros.readers.options import ReadOptions
 from ombros.readers.readings import Contents, Readings
-from ombros.readers.tables.other_series import variable_name
+from ombros.readers.tables.other_series import input_names, variable_name
 from ombros.readers.tables.seasons import as_seasons
 from ombros.records import dataset
 from ombros.targets import Season
@@ -37,7 +37,8 @@ def assemble(contents: list[Contents], options: ReadOptions) -> tuple[xr.Dataset
     contents, changes = identity.settled(contents)
     notes += changes
     attrs = _shared_grid(contents)
-    cleaners = _cleaners(contents, options)
+    cleaners, clashes = _cleaners(contents, options)
+    notes += clashes
     leading = [c for group in cleaners.values() for c in group if c.essential or options.is_weather]
     leading = leading or next(iter(cleaners.values()))
     names = sorted({name for cleaner in leading for name in cleaner.part.names})
@@ -104,8 +105,10 @@ def _shared_grid(contents: list[Contents]) -> dict[str, object]:
     return grids[0]
 
 
-def _cleaners(contents: list[Contents], options: ReadOptions) -> dict[str, list[Cleaner]]:
-    """What cleans each set of readings, by variable, the rain first."""
+def _cleaners(
+    contents: list[Contents], options: ReadOptions
+) -> tuple[dict[str, list[Cleaner]], list[str]]:
+    """What cleans each set of readings, by variable, the rain first, and notes on any left out."""
     wanted = variable_name(options.variable)
     essential = {"rain", wanted, *(headings.TEMPERATURES if wanted == "temp" else ())}
     by_name = defaultdict(list)
@@ -113,26 +116,32 @@ def _cleaners(contents: list[Contents], options: ReadOptions) -> dict[str, list[
         for part in content.readings:
             by_name[part.variable].append((part, not content.is_checked))
     told = {True: options, False: replace(options, missing=())}  # Its codes are of the files.
-    found = {}
+    found, notes = {}, []
     for name in sorted(by_name, key=lambda name: (name != "rain", name)):
         is_essential = name in essential
-        unit = _shared_unit([part for part, _ in by_name[name]], is_essential=is_essential)
+        try:
+            unit = _shared_unit([part for part, _ in by_name[name]])
+        except RecordError as clash:
+            if is_essential or name in input_names(options.inputs, by_name):
+                raise
+            notes.append(f"{clash} Until then, {name} is left out.")
+            continue
         kind = options.variable_kind if name == wanted != "rain" else None
         variable = Variable.named(name, unit, kind)
         found[name] = [
             Cleaner(part, variable, is_essential, is_essential and is_new, told[is_new])
             for part, is_new in by_name[name]
         ]
-    return found
+    return found, notes
 
 
-def _shared_unit(parts: list[Readings], *, is_essential: bool) -> str:
+def _shared_unit(parts: list[Readings]) -> str:
     """The unit that a series has in the records. Only rain and temperature are converted."""
     name = parts[0].variable
     if name == "rain" or name in headings.TEMPERATURES:
         return "mm" if name == "rain" else "°C"
     stated = [part for part in parts if part.units]
-    for part in stated[1:] if is_essential else ():
+    for part in stated[1:]:
         if not units.are_alike(part.units, stated[0].units):
             raise RecordError(
                 f"{part.label} has {name} in {part.units}, but {stated[0].label} has it in "

@@ -12,7 +12,7 @@ import shapely
 from ombros.errors import SettingsError
 from ombros.readers import limits
 from ombros.readers.polygons import Layer, read_layer
-from ombros.readers.tables.table import station_name
+from ombros.readers.tables.table import as_text, station_name
 from ombros.records.records import Records
 
 MOST_REGIONS = 10_000
@@ -59,12 +59,8 @@ def with_regions(
 
 
 def _texts(values: pd.Series) -> list[str]:
-    def text(value: object) -> str:
-        if isinstance(value, list | dict | np.ndarray | bytes) or pd.isna(value):
-            return ""
-        return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
-
-    return [station_name(text(value)) for value in values]
+    nameless = values.isna() | values.map(type).isin([list, dict, np.ndarray, bytes])
+    return [station_name(as_text(value)) for value in values.astype(object).mask(nameless, "")]
 
 
 def _naming_field(texts: dict[str, list[str]], layer: Layer, asked: str | None) -> str | None:

@@ -55,7 +55,7 @@ class Cleaner:
     def values(self, steps: np.ndarray | slice, timing: Timing) -> np.ndarray:
         """The values at some positions in time, in the units of the records, NaN for gaps."""
         values = self._without_codes(steps) if self.part.is_array else self._table[steps].copy()
-        if self.essential and self.variable.is_amount:
+        if self.variable.is_amount and (self.essential or self.variable.may_reverse):
             values = self._amounts(values, steps, timing)
         if self.part.variable in headings.TEMPERATURES:
             values = units.to_celsius(values, self.part.units)
@@ -71,8 +71,8 @@ class Cleaner:
     def notes(self) -> Iterator[str]:
         """What was found. A stray negative is a reported gap, but many of them are an error."""
         advice = f" If {self.variable.name} can be negative, give --variable-kind level."
-        advice = "" if self.variable.is_rain else advice
-        if self._strays > _MOST_STRAY_SHARE * self._count:
+        advice = advice if self.essential and not self.variable.is_rain else ""
+        if self.essential and self._strays > _MOST_STRAY_SHARE * self._count:
             where, value = self._examples[0]
             if self.variable.is_rain and -3 <= value < 0:
                 advice = " If it marks a trace or a dry day, replace it with 0."

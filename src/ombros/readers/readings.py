@@ -55,10 +55,9 @@ class Readings:
 
     def at(self, steps: np.ndarray | slice) -> np.ndarray:
         """A copy of the values at some positions in time."""
-        load: Callable[[Any], np.ndarray] = (
-            self.values if self.is_array else self.values.__getitem__
+        return np.array(
+            self.values(steps) if self.is_array else self.values[steps], float, order="C"
         )
-        return np.array(load(steps), float, order="C")
 
     def mark(self, flag: Flag, marked: np.ndarray) -> None:
         """Flag the values in some rows of the table that was read."""

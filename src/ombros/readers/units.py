@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ombros.errors import RecordError
+from ombros.records import volumes
 
 _MM = r"mm|мм|mil+[ií]met\w+"
 _INCHES = r"inch(?:es)?|pulgadas?|polegadas?|pouces?|zoll"
@@ -51,7 +52,6 @@ _OTHER_UNIT = re.compile(
 )
 # Titles give a gauge's height in these too, so they say nothing against rain.
 _HEIGHTS = re.compile(r"(?i)ft|feet|m ?(a?m?sl|aod|bgl|nap|ngf)")
-_SYNONYMS = {"cfs": "ft3s", "cusecs": "ft3s", "cms": "m3s", "cumecs": "m3s", "feet": "ft"}
 _BRACKETS = re.compile(r"[(\[]([^)\]]*)[)\]]")
 
 
@@ -150,6 +150,16 @@ def candidates(text: str) -> list[str]:
     return [*_BRACKETS.findall(text), *introduced]
 
 
+def in_label(text: str) -> list[str]:
+    """The units of any quantity in a line of a title. Some are evident wherever they stand.
+
+    >>> in_label("Flow at Kew, m3/s"), in_label("In degrees Fahrenheit"), in_label("Kew, MB")
+    (['m3/s'], ['Fahrenheit'], [])
+    """
+    evident = re.findall(r"(?i)°[cf]\b|\b(?:celsius|fahrenheit|cfs|cumecs|[\w^]+/\w+)\b", text)
+    return list(filter(is_unit, [*candidates(text), *evident]))
+
+
 def are_alike(one: str, other: str) -> bool:
     """Whether two texts are one unit.
 
@@ -158,11 +168,14 @@ def are_alike(one: str, other: str) -> bool:
     """
     if (depth := parse(one)) and (other_depth := parse(other)):
         return depth.same_as(other_depth)
-    spellings = []
-    for text in (one, other):
-        plain = re.sub(r"(?<=s)(ec|-1)$|[\W_]", "", unicodedata.normalize("NFKC", text).lower())
-        spellings.append(temperature_scale(text) or _SYNONYMS.get(plain, plain))
-    return spellings[0] == spellings[1]
+    if flow := volumes.parse(one):
+        return flow == volumes.parse(other)
+    return _spelling(one) == _spelling(other)
+
+
+def _spelling(unit: str) -> str:
+    plain = re.sub(r"(?<=s)(ec|-1)$|[\W_]", "", unicodedata.normalize("NFKC", unit).lower())
+    return temperature_scale(unit) or plain.replace("feet", "ft")
 
 
 def in_heading(heading: str, where: str) -> Unit | None:

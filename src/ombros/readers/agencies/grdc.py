@@ -16,7 +16,7 @@ from ombros.readers.source import Source
 from ombros.readers.tables import numbers
 from ombros.readers.tables.general import read_table
 from ombros.readers.tables.header import with_header
-from ombros.readers.tables.other_series import variable_name
+from ombros.readers.tables.other_series import variable_name, wanted_variable
 from ombros.readers.tables.sheets import text_sheet
 from ombros.readers.tables.table import NotATableError, Table, fold
 
@@ -32,7 +32,7 @@ def recognise(source: Source) -> bool:
 
 def read(source: Source, options: ReadOptions) -> Contents:
     wanted = variable_name(options.variable)
-    if headings.role(wanted) in ("rain", "level", *headings.TEMPERATURES):
+    if headings.role(wanted) not in ("", "value") and not wanted_variable(options).may_reverse:
         raise NotATableError(f"{source.label} is GRDC discharge. Give --variable discharge.")
     if not re.search(r"(?m)^[^#\n]*\d", source.text):  # An order holds such files too.
         raise NotATableError(f"{source.label} is a GRDC file without values.")
@@ -58,7 +58,7 @@ def _is_header(cells: list[str]) -> bool:
 def _best(table: Table, options: ReadOptions, *, is_monthly: bool) -> np.ndarray:
     """A month as its provider gave it, and a day as the GRDC corrected it. The other fills gaps."""
     original, calculated, flag = (
-        numbers.without_codes(numbers.strict(table[name], ";", options.decimal), [-999])
+        numbers.without_codes(numbers.strict(table[name], ";", options.decimal))
         for name in ("Original", "Calculated", "Flag")
     )
     if is_monthly:

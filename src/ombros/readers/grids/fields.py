@@ -9,7 +9,6 @@ from ombros.gridded import Field
 from ombros.readers.grids.points import Area
 from ombros.readers.grids.stack import Stack, merged
 from ombros.readers.predictors import centred
-from ombros.records.broken import without_broken
 
 Named = tuple[str, Stack]
 _SAMPLED_POINTS = 21
@@ -36,11 +35,7 @@ def joined(named: list[Named]) -> list[Named]:
 
 
 def delay_of(stack: Stack) -> tuple[int, str]:
-    """How many later months each value holds, and how that is known, by the rule for an index.
-
-    The rule is put to a few points across the field, and the middle answer is taken. A mean over
-    time shows at nearly every point, and chance at few.
-    """
+    """How many later months each value holds, and how that is known, by a few of its points."""
     stack = stack.whole_months()
     first, last = (stack.steps[name].to_numpy() for name in ("first", "last"))
     if (last > first).any():
@@ -50,14 +45,8 @@ def delay_of(stack: Stack) -> tuple[int, str]:
     known = np.count_nonzero(~np.isnan(stack.values), axis=0)
     varies = np.fmax.reduce(stack.values) > np.fmin.reduce(stack.values)  # Ice does not.
     points = np.flatnonzero(varies & (known >= 0.9 * known.max()))
-    january = last.min() // 12 * 12
-    answers = []
     sampled = stack.values[:, points[:: max(len(points) // _SAMPLED_POINTS, 1)]]
-    for values in without_broken(sampled, last).T:
-        series = np.full(last.max() - january + 1, np.nan)
-        series[last - january] = values
-        answers.append(centred.delay_of(stack.description, series))
-    return sorted(answers)[len(answers) // 2] if answers else centred.delay_of(stack.description)
+    return centred.delay_of_months(stack.description, last, sampled)
 
 
 def field_of(name: str, stack: Stack) -> Field:
@@ -74,22 +63,14 @@ def field_of(name: str, stack: Stack) -> Field:
 
 def cropped(field: Field, first: int, origin: int, area: Area) -> Field:
     """Only the months and the domain that a run can use."""
-    months = (field.months >= first) & (field.months <= origin)
-    inside = area.in_domain(field.lat, field.lon, f"'{field.name}'")
-    values = field.values[months][:, inside]
-    return _known(
-        replace(
-            field,
-            months=field.months[months],
-            lat=field.lat[inside],
-            lon=field.lon[inside],
-            values=values,
-        )
-    )
+    kept = (field.months >= first) & (field.months <= origin)
+    field = replace(field, months=field.months[kept], values=field.values[kept])
+    return _known(field, area.in_domain(field.lat, field.lon, f"'{field.name}'"))
 
 
-def _known(field: Field) -> Field:
-    known = ~np.isnan(field.values).all(axis=0)
+def _known(field: Field, wanted: np.ndarray | bool = True) -> Field:
+    """The field at those of the wanted points that have any value."""
+    known = wanted & ~np.isnan(field.values).all(axis=0)
     return replace(field, lat=field.lat[known], lon=field.lon[known], values=field.values[:, known])
 
 

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import xarray as xr
@@ -27,16 +28,16 @@ def attached(records: Records, found: Inputs, domain: tuple[float, ...]) -> Reco
     runs = [models.cropped(model, *period, area) for model in (*records.models, *found.models)]
     if domain and not grids and all(model.is_rain for model in runs):
         raise SettingsError("--domain narrows a field, but none is given. Remove it.")
-    names = _Names()
+    claim = partial(_claim, set())
     distinct = _distinct([*records.indices, *found.indices], records.axis)
-    indices = [replace(index, name=names.claim(index.name)) for index in distinct]
+    indices = [replace(index, name=claim(index.name)) for index in distinct]
     tables, notes = _filed(records, found.tables)
     return replace(
         records,
         indices=tuple(sorted(indices, key=lambda index: index.name)),
-        fields=tuple(replace(grid, name=names.claim(grid.name)) for grid in grids),
-        tables=tuple(replace(table, name=names.claim(table.name)) for table in tables),
-        models=tuple(replace(model, name=names.claim(model.name)) for model in runs),
+        fields=tuple(replace(grid, name=claim(grid.name)) for grid in grids),
+        tables=tuple(replace(table, name=claim(table.name)) for table in tables),
+        models=tuple(replace(model, name=claim(model.name)) for model in runs),
         origin_notes=tuple(notes),
     )
 
@@ -74,17 +75,12 @@ def on_time(records: Records) -> tuple[Records, list[str]]:
     return replace(records, delays=delays).noting_at_origin(notes), list(late)
 
 
-class _Names:
-    """Gives each input a name that no other has, even as ``--delay`` spells it."""
-
-    def __init__(self) -> None:
-        self._taken: set[str] = set()
-
-    def claim(self, name: str) -> str:
-        numbered = itertools.chain([name], (f"{name} {number}" for number in itertools.count(2)))
-        free = next(candidate for candidate in numbered if fold(candidate) not in self._taken)
-        self._taken.add(fold(free))
-        return free
+def _claim(taken: set[str], name: str) -> str:
+    """A name that no other input has, even as ``--delay`` spells it."""
+    numbered = itertools.chain([name], (f"{name} {number}" for number in itertools.count(2)))
+    free = next(candidate for candidate in numbered if fold(candidate) not in taken)
+    taken.add(fold(free))
+    return free
 
 
 def _distinct(indices: list[Index], axis: np.ndarray) -> Iterator[Index]:

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import fft
 
 from ombros import gaps, months
+from ombros.records.broken import without_broken
 
 _KNOWN = {r"\br?oni\b|oceanic ni[nñ]o": 3, r"\btni\b|trans.?ni[nñ]o": 5}
 _NUMBERS = "two three four five six seven eight nine ten eleven twelve thirteen".split()
@@ -58,6 +59,19 @@ def delay_of(text: str, values: np.ndarray | None = None) -> tuple[int, str]:
     if is_smoothed:
         return 1, "its file calls it smoothed; if over more than 3 months, give half as --delay"
     return 0, ""
+
+
+def delay_of_months(text: str, dates: np.ndarray, values: np.ndarray) -> tuple[int, str]:
+    """As `delay_of`, for (month, series) values with their months. The middle answer is taken.
+
+    A mean over time shows at nearly every point of a field, and chance at few.
+    """
+    if not values.size:
+        return delay_of(text)
+    january = dates.min() // 12 * 12
+    unbroken = np.full((dates.max() - january + 1, values.shape[1]), np.nan)
+    unbroken[dates - january] = without_broken(values, dates)
+    return sorted(delay_of(text, series) for series in unbroken.T)[values.shape[1] // 2]
 
 
 def _clauses(text: str) -> list[str]:

@@ -15,7 +15,6 @@ from ombros.readers.tables import numbers
 from ombros.readers.tables.station_column import named_column
 from ombros.readers.tables.table import Column, Table
 from ombros.readers.tables.timeline import Timeline, timeline
-from ombros.records.broken import without_broken
 from ombros.records.predictors import Index
 
 _STATED_CODE = re.compile(r"missing(?: value)?[ :=]*(-?[\d.]*\d)", re.IGNORECASE)
@@ -49,9 +48,8 @@ def index_of(name: str, values: pd.Series, text: str) -> Index:
     values = values.dropna()
     if values.empty:
         return Index(name, values)
-    unbroken = values.reindex(range(values.index.min() // 12 * 12, values.index.max() + 1))
-    sound = without_broken(unbroken.to_numpy(float)[:, None], unbroken.index.to_numpy())
-    return Index(name, values, *centred.delay_of(text, sound[:, 0]))
+    dates, column = values.index.to_numpy(), values.to_numpy(float)[:, None]
+    return Index(name, values, *centred.delay_of_months(text, dates, column))
 
 
 def numeric_columns(rows: Timeline) -> list[Column]:

@@ -10,10 +10,11 @@ import numpy as np
 from ombros.errors import RecordError
 from ombros.readers import headings, units
 from ombros.readers.tables import dates, month_names
-from ombros.readers.tables.table import Column, Table, fold, option
+from ombros.readers.tables.table import Column, Table, fold, is_number
 
 _DAY_WORDS = re.compile(r"d|val(ue)?|")
 _YEAR_PREFIX = re.compile(r"(?i)^(x|y|yr|year)[ _]?")  # R and GIS allow no number as a name.
+_UNCLAIMED = ("", "date", "month", "rain", "other", *headings.QUANTITIES)  # As a corner may say.
 _WITHIN_A_YEAR = ({"day of year"}, {"dekad"}, {"pentad"})
 
 
@@ -96,28 +97,27 @@ def days(table: Table) -> Across | None:
     return Across("day", values) if is_day else None
 
 
-def with_time_named(table: Table, part: str) -> Table:
+def with_time_named(table: Table, spread: Across) -> Table:
     """Name the column of years beside months across, or of months beside years across."""
-    wanted = {"month": "year", "year": "month"}.get(part)
+    wanted = {"month": "year", "year": "month"}.get(spread.part)
     serving = (wanted, "day of year", "dekad", "pentad") if wanted == "month" else (wanted,)
     if wanted is None or headings.first(table, *map(str, serving)) is not None:
         return table
-    for column in table.columns:
-        fits = _holds_months(column) if wanted == "month" else dates.is_year(column[0], short=True)
-        if fits and headings.role_of(column) in (
-            "",
-            "date",
-            "month",
-            "rain",
-            "other",
-            *headings.QUANTITIES,
-        ):
-            # The corner cell is often the table's title.
-            titled = replace(table, title=f"{table.title}\n{column.name}")
-            return titled.changed(column, replace(column, given=wanted))
+    beside = (column for at, column in enumerate(table.columns) if at not in spread.values)
+    possible = [column for column in beside if headings.role_of(column) in _UNCLAIMED]
+    if wanted == "month":
+        found = list(filter(_holds_months, possible))[:1]
+    else:  # A station's code may look like a year, so two such columns are a doubt.
+        numbered = [column for column in possible if dates.is_year(column[0], short=True)]
+        years = [c for c in numbered if all(map(dates.is_year, filter(is_number, c.distinct)))]
+        found = years if len(years) > 1 else numbered[:1]
+    if len(found) == 1:  # The corner cell is often the table's title.
+        titled = replace(table, title=f"{table.title}\n{found[0].name}")
+        return titled.changed(found[0], replace(found[0], given=wanted))
+    position = found[-1].position if found else 1
     raise RecordError(
-        f"{table.label} has a column for each {part}, so it needs a {wanted} column as well. "
-        f"It has: {table.headings}. Name it, as in {option('--columns', f'{wanted}=1')}."
+        f"{table.label} has a column for each {spread.part}, so it needs one {wanted} column as "
+        f"well. It has: {table.headings}. Name it, as in --columns {wanted}={position}."
     )
 
 

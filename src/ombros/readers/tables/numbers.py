@@ -173,9 +173,8 @@ def matched_codes(table: Table, options: ReadOptions) -> frozenset[float | str]:
     return frozenset(found)
 
 
-def without_codes(values: np.ndarray, declared: Sequence[float] = ()) -> np.ndarray:
-    """One series that may be negative, with NaN for its declared and its evident codes."""
-    values = np.where(is_code(values, declared) | np.isinf(values), np.nan, values)
+def without_codes(values: np.ndarray) -> np.ndarray:
+    """One series that may be negative, with NaN for its evident codes."""
     return np.where(evident_codes(values, np.zeros(1, np.intp)), np.nan, values)
 
 

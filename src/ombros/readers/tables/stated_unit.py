@@ -81,7 +81,7 @@ class StatedUnits:
             for line in self.dated.table.title.split("\n")
             if headings.names(line, variable) or (is_alone and re.search(r"(?i)\bunits?\b", line))
         ]
-        titled = [text for line in lines for text in units.candidates(line) if units.is_unit(text)]
+        titled = [text for line in lines for text in units.in_label(line)]
         listed = [self._listed, units.split(self.parameter)[1]] if is_alone else []
         found = [self.fixed.get(variable), headed, *listed, *titled]
         return next(filter(None, found), "")

@@ -75,7 +75,7 @@ def timeline(table: Table, options: ReadOptions) -> Timeline:
         return _dated(table, parts, options, "")
     if spread.part == "month":
         table = with_years(table)
-    table, rows = spread.unfold(across.with_time_named(table, spread.part))
+    table, rows = spread.unfold(across.with_time_named(table, spread))
     dated = _dated(table, date_parts(table, options), options, spread.part)
     return replace(dated, rows=rows[dated.rows])
 
