@@ -142,6 +142,20 @@ class Variable:
         return self.may_reverse or is_store
 
     @property
+    def is_flow(self) -> bool:
+        """Whether it is water that passes, as in a river, and not what a lake or well holds."""
+        is_named_so = any(re.fullmatch(_FLOWS, word) for word in _words(self.name))
+        is_passing = self.is_summed or bool(re.search(_PER_TIME, self.units.lower()))
+        return self.is_water and (is_named_so or (self.may_reverse and is_passing))
+
+    @property
+    def drought_index(self) -> str:
+        """The name of its standardised index, or "" if it has none."""
+        if self.is_rain:
+            return "SPI"
+        return "SSI" if self.is_flow else ""
+
+    @property
     def meaning(self) -> str:
         """Its kind, and what follows from that, as in a sentence."""
         return _MEANINGS["floored" if self.floored else self.kind]

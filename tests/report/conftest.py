@@ -1,12 +1,15 @@
 """Runs that the tests of the report share."""
 
 import json
+import os
 
 import numpy as np
 import pytest
 import shapely
 import xarray as xr
+from bulletins import CHROMIUM
 from made_up import gauges, places
+from playwright.sync_api import sync_playwright
 
 import ombros
 from ombros import months
@@ -78,3 +81,13 @@ def season(season_folder):
         out=season_folder,
         **QUICK,
     )
+
+
+@pytest.fixture(scope="module")
+def tab():
+    if not (CHROMIUM or os.environ.get("OMBROS_REQUIRE_BROWSER")):
+        pytest.skip("Chromium is not installed")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"])
+        yield browser.new_page(offline=True)
+        browser.close()

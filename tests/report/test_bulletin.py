@@ -1,13 +1,9 @@
 """The bulletin says what the tables say, in every language, on one printed page."""
 
 import base64
-import copy
 import io
 import json
-import os
 import re
-import shutil
-from html import unescape
 
 import numpy as np
 import pandas as pd
@@ -16,27 +12,30 @@ import pytest
 import shapely
 import xarray as xr
 from babel.messages import extract, pofile
+from bulletins import (
+    LANGUAGES,
+    LONGEST_NOTE,
+    SPILL,
+    editable,
+    numbers,
+    page,
+    part,
+    rows_of,
+    text_of,
+    with_arrays,
+)
 from made_up import command, gauges, places, with_temperature
 from PIL import Image
-from playwright.sync_api import sync_playwright
 
 import ombros
 from ombros.report import bulletin
 from ombros.report.bulletin.places import _main
 from ombros.report.catalogue import language
-from ombros.results import Results, findings, store
 from ombros.results.issued import Issued
-from ombros.results.layout import ARRAYS
 
-LANGUAGES = ("en", "es", "pt", "fr", "ms", "fa")
-CHROMIUM = next(
-    filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), ""
-)
 QUICK = {"method": "linear", "jobs": 1, "test_from": "1997-01"}
 EVERY_SEASON = "JFM,FMA,MAM,AMJ,MJJ,JJA,JAS,ASO,SON,OND,NDJ,DJF"
 SCRIPT = "<script>alert(1)</script>"
-# As long as a note may be, in wide capitals, and on as many lines as will be kept.
-LONGEST_NOTE = ("A\nB\nC\n" + "WARNING: MOVE HERDS FROM LOW GROUND NOW.\n" * 20)[:600]
 
 
 @pytest.fixture(scope="module")
@@ -70,52 +69,6 @@ def runs(tmp_path_factory):
         ),
         "twelve": ombros.forecast(network, locations=places(network), season=EVERY_SEASON, **plain),
     }
-
-
-def page(run, *, logo="", **settings):
-    """A run's bulletin, as if it had been made with other settings."""
-    other = copy.copy(run)
-    other.settings = run.settings.model_copy(update=settings)
-    other.dataset = run.dataset.assign_attrs({bulletin.LOGO: logo})
-    return bulletin.html(other)
-
-
-def editable(run):
-    dataset, tables, groups = store.read(run._path)
-    return Results(
-        dataset.copy(deep=True), tables, {n: g.copy(deep=True) for n, g in groups.items()}
-    )
-
-
-def with_arrays(run, group="months", **arrays):
-    """A copy with some arrays set, each to one value or to one for each station."""
-    run = editable(run)
-    for name, value in arrays.items():
-        flags = ARRAYS[name].flags
-        words = np.atleast_1d(value).tolist()
-        codes = [flags.index(word) if word else np.nan for word in words] if flags else value
-        run.groups[group][name].values.T[:] = codes
-    run._tables[findings.TABLE] = findings.derive(run)
-    return run
-
-
-def text_of(markup):
-    return " ".join(unescape(re.sub(r"<[^>]+>", " ", markup)).split())
-
-
-def part(markup, name):
-    return text_of(re.search(rf'<(\w+) id="{name}".*?</\1>', markup, re.S)[0])
-
-
-def rows_of(markup):
-    rows = re.findall(r"<tr>(.*?)</tr>", markup.split("<tbody>")[1], re.S)
-    cells = (re.findall(r"<t[hd].*?</t[hd]>", re.sub("<i>.*?</i>", "", row)) for row in rows)
-    return [list(map(text_of, row)) for row in cells]
-
-
-def numbers(cells):
-    found = re.findall(r"−?\d[\d,.]*", " ".join(cells))
-    return [float(number.replace(",", "").replace("−", "-")) for number in found]
 
 
 def picture(path, size=(900, 300), mode="RGB", colour="navy", **options):
@@ -355,20 +308,6 @@ def test_the_report_command_needs_no_logo_file(tmp_path):
     (out / "bulletin.html").unlink()
     assert not command("report", out)
     assert (out / "bulletin.html").read_text(encoding="utf-8") == issued
-
-
-@pytest.fixture(scope="module")
-def tab():
-    if not (CHROMIUM or os.environ.get("OMBROS_REQUIRE_BROWSER")):
-        pytest.skip("Chromium is not installed")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"])
-        yield browser.new_page(offline=True)
-        browser.close()
-
-
-SPILL = """() => [document.body, ...document.querySelectorAll(".wide, .middle")].flatMap(
-    box => [box.scrollHeight - box.clientHeight, box.scrollWidth - box.clientWidth])"""
 
 
 @pytest.mark.parametrize("code", LANGUAGES)

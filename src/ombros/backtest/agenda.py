@@ -13,14 +13,20 @@ from typing import Self
 
 from ombros.backtest.schedule import Plan
 from ombros.targets import SPI_SCALES, Season, Target
+from ombros.variables import Variable
 
 MONTHS, TOTALS, SEASON = "months", "totals", "season"
 TOTAL_MONTHS = 3
 
 
 def window(scale: int, last_lead: int) -> Target:
-    """The SPI window of some months that ends at a lead."""
+    """The drought index's window of some months that ends at a lead."""
     return Target(last_lead - scale + 1, scale)
+
+
+def cumulative_period(seasons: Sequence[Target], leads: int) -> Target:
+    """The months through which a flow is added up: the first season, or else all the leads."""
+    return seasons[0] if seasons else Target(1, leads)
 
 
 @dataclass(frozen=True)
@@ -32,7 +38,8 @@ class Agenda:
     months
         The single months. Records of one season a year have none.
     totals
-        The three-month totals, and what is still to come of each SPI window.
+        The three-month totals, what is still to come of each drought window and, for a flow, of
+        the `cumulative_period` up to each of its months.
     seasons
         Those that were asked for, in their order.
     """
@@ -41,26 +48,32 @@ class Agenda:
     months: tuple[Target, ...]
     totals: tuple[Target, ...]
     seasons: tuple[Target, ...]
-    is_rain: bool
+    variable: Variable
 
     @classmethod
-    def of(cls, origin: int, leads: int, seasons: Sequence[Season], *, is_rain: bool) -> Self:
+    def of(cls, origin: int, leads: int, seasons: Sequence[Season], variable: Variable) -> Self:
         """The targets of some months ahead and some seasons.
 
-        >>> Agenda.of(0, 3, [], is_rain=True).totals
+        >>> Agenda.of(0, 3, [], Variable()).totals
         (Target(lead=1, length=2), Target(lead=1, length=3))
         """
         ends = range(1, leads + 1)
         totals = {window(TOTAL_MONTHS, end) for end in ends if end >= TOTAL_MONTHS}
-        if is_rain:
+        if variable.drought_index:
             totals |= {window(scale, end).remainder for scale in SPI_SCALES for end in ends}
-        longer = [total for total in totals if total.length > 1]
+        targets = tuple(season.after(origin) for season in seasons)
+        if variable.is_flow and leads:
+            rest = cumulative_period(targets, leads).remainder
+            totals |= {Target(rest.lead, length) for length in range(1, rest.length)}
+        months = tuple(Target(lead) for lead in ends)
         return cls(
             origin,
-            months=tuple(Target(lead) for lead in ends),
-            totals=tuple(sorted(longer, key=lambda total: (total.length, total.lead))),
-            seasons=tuple(season.after(origin) for season in seasons),
-            is_rain=is_rain,
+            months=months,
+            totals=tuple(
+                sorted(totals - set(months), key=lambda total: (total.length, total.lead))
+            ),
+            seasons=targets,
+            variable=variable,
         )
 
     @property
@@ -77,6 +90,10 @@ class Agenda:
     def headline(self) -> Target:
         """What the run leads with: its first season, or else the next month."""
         return self.groups[self.leading_group][0]
+
+    @property
+    def cumulative_period(self) -> Target:
+        return cumulative_period(self.seasons, len(self.months))
 
     @property
     def once_a_year(self) -> tuple[Target, ...]:
@@ -107,4 +124,4 @@ class Agenda:
     def _is_made_of_months(self, target: Target) -> bool:
         if not self.months:
             return False
-        return target.remainder.length == 1 or not self.is_rain
+        return target.remainder.length == 1 or not self.variable.is_rain

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ombros.backtest import standing
 from ombros.backtest.cases import Cases
 from ombros.backtest.distributions import Block
 from ombros.backtest.drought import Window
@@ -118,15 +119,28 @@ class Assessment:
             "p_zero": self.outlooks.chance_of_zero(method, target, outlook),
             "lean": lean(outlook.below[:, -1], outlook.above[:, -1]),
             "weights": self._weights(method, target),
+            **self._against_median(outlook, target),
             **judgement.issued,
             **judgement.stations,
         }
+
+    def _against_median(self, outlook: Outlook, target: Target) -> Named:
+        if not self._block.history.variable.is_flow:
+            return {}
+        percent = standing.percent_of_median(at(outlook.quantiles[:, -1], 0.5), self._years(target))
+        return {"percent_of_median": percent}
+
+    def _years(self, target: Target) -> np.ndarray:
+        """(station, year) the whole target in the years behind the issued normal."""
+        years = self.outlooks.past.samples(target)[:, -1]
+        has_normal = np.isfinite(self.outlooks.context[target].normal[:, -1:])
+        return np.where(has_normal, years / self._block.history.divisor(target.length), np.nan)
 
     def _of_climatology(self, target: Target) -> Named:
         context, usual = self.outlooks.context[target], self.outlooks.of(SMOOTHED, target)
         baseline = context.baseline
         all_years = baseline.smooth if baseline.all_years is None else baseline.all_years
-        return {
+        arrays = {
             "state": context.state,
             "normal": context.normal,
             "lower": baseline.lower,
@@ -144,6 +158,9 @@ class Assessment:
             "fallen": context.fallen[:, -1],
             "estimated": context.estimated[:, -1],
         }
+        if self._block.history.variable.is_flow:
+            arrays["normal_median"] = standing.median(self._years(target))
+        return arrays
 
     def _weights(self, method: Method, target: Target) -> np.ndarray:
         """(station, component) weights, where the target has models of its own."""
@@ -156,7 +173,7 @@ class Assessment:
         return weights
 
     def drought(self, window: Target) -> Named:
-        """The outlook for an SPI window, each (station, method)."""
+        """The outlook for a drought index's window, each (station, method)."""
         spi, rest, each = Window(self.outlooks, window), window.remainder, []
         for method in self._methods:
             each.append(spi.judged(self.outlooks.of(method, rest), self.judgement(method, rest)))

@@ -1,6 +1,6 @@
-"""The SPI now and at each lead, judged against its observed part plus climatology.
+"""The SPI or SSI now and at each lead, judged against its observed part plus climatology.
 
-An SPI window is a target that may have begun, so its outlook is that of its remainder.
+A window is a target that may have begun, so its outlook is that of its remainder.
 """
 
 from dataclasses import dataclass
@@ -11,6 +11,7 @@ from ombros.backtest.agenda import window
 from ombros.backtest.outlooks import Outlooks
 from ombros.backtest.schedule import State
 from ombros.climate.drought_index import ADVISED_YEARS, CAP, DROUGHT, FEWEST_YEARS, VERY_WET, Fit
+from ombros.climate.flow_index import FlowFit
 from ombros.scores import bootstrap
 from ombros.scores.probabilistic import at, chance_below
 from ombros.targets import Target
@@ -20,11 +21,15 @@ from ombros.verification.scoring import Named
 from ombros.verification.verdict import without_better
 
 
+def _fitted(outlooks: Outlooks, totals: np.ndarray) -> Fit | FlowFit:
+    return Fit.of(totals) if outlooks.history.variable.is_rain else FlowFit.of(totals)
+
+
 def spi_now(outlooks: Outlooks, scale: int) -> Named:
-    """The origin's own SPI, each (station,), fitted to the years of the climatology up to it."""
+    """The origin's own index, each (station,), fitted to the years of the climatology up to it."""
     past, ended = outlooks.past, window(scale, 0)
     next_year = Target(ended.lead + 12, scale)
-    fit, total = Fit.of(past.samples(next_year)[:, -1]), past.fallen(ended)[:, -1]
+    fit, total = _fitted(outlooks, past.samples(next_year)[:, -1]), past.fallen(ended)[:, -1]
     return {"spi": fit.index(total), "spi_note": _note(fit, total, fit.index(total))}
 
 
@@ -40,11 +45,15 @@ class _Limits:
 
 
 def _chance_under(quantiles: np.ndarray, limit: np.ndarray) -> np.ndarray:
-    return chance_below(quantiles, limit) * (limit >= 0)
+    is_possible = (limit >= 0) | (quantiles[..., 0] < 0)  # A flow may run backwards.
+    return chance_below(quantiles, limit) * is_possible
 
 
 class Window:
-    """One SPI window at a block's stations, and all that does not depend on the method."""
+    """One window at a block's stations, and all that does not depend on the method.
+
+    The index is fitted to totals, whose order a rate's means share. Its outlooks are such means.
+    """
 
     def __init__(self, outlooks: Outlooks, target: Target) -> None:
         past, context = outlooks.past, outlooks.context[target.remainder]
@@ -52,15 +61,15 @@ class Window:
         self._baseline = context.baseline
         samples = past.samples(target)
         fallen = np.where(context.state == State.READY, past.fallen(target), np.nan)
-        self._dry = Fit.of(samples).total(DROUGHT) - fallen
+        self._months = past.history.divisor(target.remainder.length)
+        self._dry = (_fitted(outlooks, samples).total(DROUGHT) - fallen) / self._months
         self._was_dry = np.where(np.isnan(context.scored), np.nan, context.scored <= self._dry)
         climatologies = self._baseline.plain, self._baseline.smooth, self._baseline.all_years
         self._usual_losses = [self._loss(one) for one in climatologies if one is not None]
-        self._fit = Fit.of(samples[:, -1])
+        self._fit = _fitted(outlooks, samples[:, -1])
         self._fallen = fallen[:, -1]
-        self._issued = _Limits(
-            *(self._fit.total(index) - self._fallen for index in (DROUGHT, VERY_WET))
-        )
+        very_wet = (self._fit.total(VERY_WET) - self._fallen) / self._months
+        self._issued = _Limits(self._dry[:, -1], very_wet)
 
     def _loss(self, quantiles: np.ndarray) -> np.ndarray:
         """The Brier score of each (station, origin) chance of drought."""
@@ -80,7 +89,8 @@ class Window:
             for usual in self._usual_losses
         )
         latest = rest.quantiles[:, -1]
-        index = [self._fit.index(self._fallen + at(latest, level)) for level in (0.5, 0.1, 0.9)]
+        totals = (self._fallen + self._months * at(latest, level) for level in (0.5, 0.1, 0.9))
+        index = [self._fit.index(total) for total in totals]
         chances = (
             *self._issued.chances(latest),
             *self._issued.chances(self._baseline.plain[:, -1]),
@@ -98,7 +108,7 @@ class Window:
         }
 
 
-def _note(fit: Fit, fallen: np.ndarray, index: np.ndarray) -> np.ndarray:
+def _note(fit: Fit | FlowFit, fallen: np.ndarray, index: np.ndarray) -> np.ndarray:
     """Positions in `results.layout.SPI_NOTES`."""
     holds = [
         fit.years < FEWEST_YEARS,

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from ombros.backtest import standing
 from ombros.backtest.agenda import MONTHS, SEASON, Agenda, window
 from ombros.backtest.assessment import Assessment
 from ombros.backtest.cases import Cases
@@ -46,7 +47,11 @@ def outcome(
     if of_months:
         past = of_months.outlooks.past
         arrays |= _prefixed(f"{MONTHS}/", recent(past, len(agenda.months)) | spells(past))
-    if agenda.is_rain and agenda.months:
+        if agenda.variable.is_water:
+            arrays |= _prefixed(f"{MONTHS}/", standing.now(past))
+        if agenda.variable.is_flow:
+            arrays |= _prefixed(f"{MONTHS}/", standing.cumulative(past, agenda.cumulative_period))
+    if agenda.variable.drought_index and agenda.months:
         arrays |= _prefixed(f"{MONTHS}/", _drought(agenda, len(methods), of_months, of_years))
     arrays = {name: values.astype(np.float32) for name, values in arrays.items()}
 
@@ -76,7 +81,7 @@ def _with_network_scores(
 def _drought(
     agenda: Agenda, methods: int, of_months: Assessment | None, of_years: Assessment | None
 ) -> Named:
-    """The SPI, each (station, method, scale, step), with NaN for the other walk's windows."""
+    """The SPI or SSI, each (station, method, scale, step), NaN for the other walk's windows."""
     arrays: Named = {}
 
     def write(scale: int, step: int, values: Named) -> None:

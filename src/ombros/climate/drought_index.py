@@ -18,11 +18,27 @@ FEWEST_WET = 5
 
 
 @dataclass(frozen=True)
-class Fit:
-    """A gamma distribution with a mass at zero. The shape is NaN where none can be fitted."""
+class DryYears:
+    """The mass at zero of an index's distribution."""
 
     years: np.ndarray
     dry_years: np.ndarray
+
+    @property
+    def dry_share(self) -> np.ndarray:
+        return gaps.ratio(self.dry_years, self.years)
+
+    @property
+    def dry_index(self) -> np.ndarray:
+        """The index of nothing at all, from the centre of that mass (Stagge et al., 2015)."""
+        centre = special.ndtri((self.dry_years + 1) / (2 * (self.years + 1)))
+        return np.where(self.dry_years > 0, centre, -CAP)
+
+
+@dataclass(frozen=True)
+class Fit(DryYears):
+    """A gamma distribution with a mass at zero. The shape is NaN where none can be fitted."""
+
     shape: np.ndarray
     scale: np.ndarray
 
@@ -41,16 +57,6 @@ class Fit:
             slope = 1 - shape * special.polygamma(1, shape)
             shape = shape * np.exp((skew - np.log(shape) + special.digamma(shape)) / slope)
         return cls(years, years - wet_years, shape, mean / shape)
-
-    @property
-    def dry_share(self) -> np.ndarray:
-        return gaps.ratio(self.dry_years, self.years)
-
-    @property
-    def dry_index(self) -> np.ndarray:
-        """The SPI of no rain, from the centre of the mass at zero (Stagge et al., 2015)."""
-        centre = special.ndtri((self.dry_years + 1) / (2 * (self.years + 1)))
-        return np.where(self.dry_years > 0, centre, -CAP)
 
     def index(self, total: ArrayLike) -> np.ndarray:
         """The SPI of a total."""

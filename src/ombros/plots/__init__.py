@@ -24,6 +24,7 @@ from ombros.plots.maps import (
     tercile_map,
 )
 from ombros.plots.station import (
+    cumulative_inflow,
     drought_outlook,
     exceedance_curve,
     fan_chart,
@@ -39,6 +40,7 @@ __all__ = [
     "audit_chart",
     "box_plots",
     "convergence",
+    "cumulative_inflow",
     "drought_map",
     "drought_outlook",
     "eigenvectors",

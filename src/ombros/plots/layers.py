@@ -12,8 +12,8 @@ from ombros.plots.style import (
     BLUE,
     chance_of_nothing,
     diverging_colours,
+    index_label,
     is_temperature,
-    spi_label,
     tercile_words,
 )
 from ombros.results.drought import OUT_OF_REACH, Drought
@@ -93,9 +93,13 @@ def nothing(outlook: Outlook) -> Layer:
     return Layer(f"{what}, {outlook.short_name}", values, scale, byline=issued.byline())
 
 
-def _surface_unit(variable: Variable) -> str | None:
+def has_surface(variable: Variable) -> bool:
     """Rain and temperature have a surface. A well's level or a river's flow is its own alone."""
-    return variable.units if variable.is_rain or is_temperature(variable) else None
+    return variable.is_rain or is_temperature(variable)
+
+
+def _surface_unit(variable: Variable) -> str | None:
+    return variable.units if has_surface(variable) else None
 
 
 def _alike(outlook: Outlook) -> list[Outlook]:
@@ -150,27 +154,33 @@ def skill(outlook: Outlook) -> Layer:
 
 
 def spi(issued: Issued, name: str, scale: int) -> np.ndarray:
-    """(station, step) values of a drought variable. A chance that SPI cannot reach is NaN."""
+    """(station, step) values of a drought variable. A chance that the index cannot reach is NaN."""
     if not (scales := issued.scales):
-        raise SettingsError("This run has no drought index, which needs monthly rainfall.")
+        raise SettingsError("This run has no drought index, which needs monthly rain or flow.")
     if scale not in scales:
-        raise SettingsError(f"This run has the SPI over {', '.join(map(str, scales))} months only.")
+        index, listed = issued.variable.drought_index, ", ".join(map(str, scales))
+        raise SettingsError(f"This run has the {index} over {listed} months only.")
     values, note = (issued.array(array)[:, scales.index(scale)] for array in (name, "spi_note"))
     return np.where(note == OUT_OF_REACH, np.nan, values) if "drought" in name else values
 
 
 def drought(issued: Issued, scale: int, lead: int) -> Layer:
-    """The chance of an SPI of -1 or less at a lead. At lead 0 it is the observed SPI."""
-    month = months.spoken(issued.origin + lead)
+    """The chance of an SPI or SSI of -1 or less at a lead. At lead 0 it is the observed one."""
+    month, variable = months.spoken(issued.origin + lead), issued.variable
+    name, is_spread = variable.drought_index, has_surface(variable)
     dry = spi(issued, "spi_note", scale)[:, lead] == OUT_OF_REACH
-    notes = ["No value where it is usually so dry that SPI cannot reach −1"] if dry.any() else []
+    notes = (
+        [f"No value where it is usually so dry that {name} cannot reach −1"] if dry.any() else []
+    )
     rounded = Drought(issued, Places.subject(issued.run), scale)  # As the sentences count them.
     if lead == 0:
         shades = palette("BrBG", 9)
         colours = [*shades[:3], NEUTRAL, *shades[-3:]]
-        index = Scale([-2, -1.5, -1, 1, 1.5, 2], colours, spi_label(scale))
-        return Layer(f"Drought index, {month}", rounded.index, index, "SPI", notes, "Observed")
-    label = f"Chance of SPI-{scale} ≤ −1 (%); usually 16"
+        index = Scale([-2, -1.5, -1, 1, 1.5, 2], colours, index_label(variable, scale))
+        unit = name if is_spread else None
+        return Layer(f"Drought index, {month}", rounded.index, index, unit, notes, "Observed")
+    label = f"Chance of {name}-{scale} ≤ −1 (%); usually 16"
     chance = Scale([20, 30, 40, 50, 70], [NEUTRAL, *palette("YlOrBr", 5, 0.2, 0.9)], label)
     values = np.round(100 * rounded.chances[:, lead])
-    return Layer(f"Chance of drought, {month}", values, chance, "points", notes, issued.byline())
+    unit = "points" if is_spread else None
+    return Layer(f"Chance of drought, {month}", values, chance, unit, notes, issued.byline())

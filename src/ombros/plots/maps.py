@@ -102,14 +102,14 @@ def drought_map(
     regions: bool = False,
     ax: Axes | None = None,
 ) -> Axes:
-    """The chance of drought, an SPI of -1 or less.
+    """The chance of drought, an SPI or SSI of -1 or less.
 
     Parameters
     ----------
     scale
-        The months in the SPI's window; by default the run's ``drought_scale``, or else 3.
+        The months in the index's window; by default the run's ``drought_scale``, or else 3.
     lead
-        The month that the window ends in. At 0 the map shows the observed SPI.
+        The month that the window ends in. At 0 the map shows the observed index.
     regions
         Shade the regions, in place of the gauges or cells.
     """

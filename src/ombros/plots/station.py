@@ -5,9 +5,11 @@
 
 from matplotlib.axes import Axes
 
+from ombros.errors import SettingsError
+from ombros.plots import inflow
 from ombros.plots import station_sketches as sketches
 from ombros.plots.painting import paint
-from ombros.results import Results
+from ombros.results import Results, flows
 from ombros.results.drought import scale_of
 from ombros.results.issued import Issued
 from ombros.targets import Target
@@ -55,12 +57,28 @@ def drought_outlook(
     method: str | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """The SPI over ``scale`` months now, and its median and 80% range at each lead.
+    """The SPI or SSI over ``scale`` months now, and its median and 80% range at each lead.
 
     The scale is by default the run's ``drought_scale``, or else 3.
     """
     issued = Issued(run, method)
     return paint(sketches.drought(issued, issued.row(station), scale or scale_of(issued)), ax)
+
+
+def cumulative_inflow(
+    run: Results, station: str, *, method: str | None = None, ax: Axes | None = None
+) -> Axes:
+    """A river's running total, with its median and 80% range, over past years and the driest.
+
+    It runs through the first season, or else through the leads. A rate has its running mean.
+    """
+    issued = Issued(run, method)
+    if (running := flows.cumulative(issued, issued.row(station))) is None:
+        raise SettingsError(
+            f"This run has no cumulative inflow for '{station}'. It needs a monthly flow, with an "
+            "outlook for two months or more. For a run of ombros 0.2 or older, repeat the run."
+        )
+    return paint(inflow.sketch(running), ax)
 
 
 def hindcast_series(

@@ -11,7 +11,7 @@ from ombros.plots.sketch import Axis, Band, Bars, Line, Mark, Sketch, Words, hol
 from ombros.plots.style import BLUE, DRY, GREY, INK, PALE, WET
 from ombros.results.issued import DRY as USUALLY_DRY
 from ombros.results.issued import Issued, Outlook
-from ombros.results.layout import SPI_NOTES
+from ombros.results.layout import SPI_NOTES, index_note
 from ombros.scores.probabilistic import LEVELS, at
 
 _PAST_MONTHS = 72
@@ -126,20 +126,20 @@ def exceedance(outlook: Outlook, row: int) -> Sketch:
 
 
 def drought(issued: Issued, row: int, scale: int) -> Sketch:
-    """The SPI now, and its median and 80% range at each lead."""
+    """The SPI or SSI now, and its median and 80% range at each lead."""
     title = _titled("Drought", issued, row)
     index, low, high, note = (
         spi(issued, name, scale)[row] for name in ("spi", "spi_q10", "spi_q90", "spi_note")
     )
     if np.isnan(index).all():
-        reason = "" if np.isnan(note[0]) else SPI_NOTES[int(note[0])]
+        reason = "" if np.isnan(note[0]) else index_note(SPI_NOTES[int(note[0])], issued.variable)
         return Sketch(title, empty=f"No index: {reason or 'the record is too short'}")
     shown = issued.origin + np.arange(len(index))
     ends = (shown[0] - 0.5, shown[-1] + 0.5)
     return Sketch(
         title,
         Axis(ends, ticks=_month_ticks(shown, 7)),
-        Axis((-_SPI_REACH, _SPI_REACH), style.spi_label(scale)),
+        Axis((-_SPI_REACH, _SPI_REACH), style.index_label(issued.variable, scale)),
         [
             Band(ends, [-_SPI_REACH] * 2, [DROUGHT] * 2, DRY, "Drought", 0.15),
             Band(ends, [VERY_WET] * 2, [_SPI_REACH] * 2, WET, "Very wet", 0.15),

@@ -125,11 +125,13 @@ def tercile_words(variable: Variable) -> tuple[str, str, str]:
 
 
 def chance_of_nothing(variable: Variable) -> str:
+    if variable.is_flow:
+        return "Chance of no flow"
     return "Chance of no rain" if variable.is_rain else "Chance of zero"
 
 
-def spi_label(scale: int) -> str:
-    return "SPI over 1 month" if scale == 1 else f"SPI over {scale} months"
+def index_label(variable: Variable, scale: int) -> str:
+    return f"{variable.drought_index} over {scale} {'month' if scale == 1 else 'months'}"
 
 
 def tercile_colours(variable: Variable) -> tuple[str, str, str]:

@@ -15,6 +15,7 @@ MAP_ROOM = (312, 280)  # The most that a map's frame may take.
 _TOP, _RIGHT, _LINE = 22, 12, 11
 _FONT = "DejaVu Sans,Verdana,Arial,sans-serif"
 _ROUND_NUMBERS = MaxNLocator(7, steps=[1, 2, 5, 10])
+_MARGIN = 5  # Points above a small figure's frame.
 _TICK_ROOM = 36  # Points left of a map's frame.
 
 
@@ -23,7 +24,8 @@ def svg(sketch: Sketch, name: str = "") -> str:
     return Stack([sketch], name).single(0)
 
 
-def _ticks(axis: Axis) -> Mapping[float, str]:
+def ticks_of(axis: Axis) -> Mapping[float, str]:
+    """Its own, or else round numbers."""
     if axis.ticks is not None:
         return axis.ticks
     low, high = sorted(axis.limits)
@@ -35,17 +37,21 @@ class Stack:
     """Sketches with the same axes, of which a page shows one at a time.
 
     A mark that several of them share, such as a map's coast, is written only once. ``name`` keeps
-    its ids apart from those of the page's other stacks.
+    its ids apart from those of the page's other stacks. ``size`` is for `small`.
     """
 
-    def __init__(self, sketches: Sequence[Sketch], name: str = "") -> None:
+    def __init__(
+        self, sketches: Sequence[Sketch], name: str = "", size: tuple[int, int] | None = None
+    ) -> None:
         self.sketches, first = sketches, sketches[0]
-        self._ticks = _ticks(first.x), _ticks(first.y)
+        self._ticks = ticks_of(first.x), ticks_of(first.y)
         widest = max((text_width(label, 8) for label in self._ticks[1].values()), default=0)
         left = widest + (22 if first.y.label else 10)
         lines = max((label.count("\n") for label in self._ticks[0].values()), default=0)
         self._under = 16 + 9 * lines + 13 * bool(first.x.label)
         width, height = WIDTH - _RIGHT - left, HEIGHT - _TOP - self._under - _LINE - 12
+        if size:
+            width, height = size[0] - _RIGHT - left, size[1] - _MARGIN - self._under
         if first.aspect:
             shape = first.aspect * np.ptp(first.y.limits) / np.ptp(first.x.limits)
             fitted = min(width, (MAP_ROOM[1] if first.key else height) / shape)
@@ -75,6 +81,13 @@ class Stack:
         left, top = canvas.left - _TICK_ROOM, canvas.top - 4
         width, height = canvas.right + _RIGHT - left, canvas.bottom + self._under - top
         return _document(f'<g transform="translate({-left:.0f} {-top})">{body}</g>', height, width)
+
+    def small(self, index: int) -> str:
+        """One of the sketches at the stack's ``size``, for a page with its own title and legend."""
+        canvas, top = self._canvas, _TOP - _MARGIN
+        body = self._framed("".join(map(self._slot, self.sketches[index].marks)))
+        height, width = canvas.bottom + self._under - top, canvas.right + _RIGHT
+        return _document(f'<g transform="translate(0 {-top})">{body}</g>', height, width)
 
     def together(self) -> str:
         """All of them. Each part lists in ``data-shown`` the positions of those that it is in."""

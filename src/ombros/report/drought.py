@@ -16,21 +16,31 @@ from ombros.report.outlook_tables import NO_VALUE, Row, frame_of
 from ombros.report.page import TRUST, Section, Table
 from ombros.results.drought import OUT_OF_REACH, Drought, droughts
 from ombros.results.issued import Issued
-from ombros.results.layout import ARRAYS, SPI_NOTES
+from ombros.results.layout import ARRAYS, SPI_NOTES, index_note
 from ombros.results.places import Places
 
 _CLASSES = ((-2, "extreme drought"), (-1.5, "severe drought"), (DROUGHT, "moderate drought"))
 _EXPLANATION = (
-    "The standardised precipitation index (SPI) ranks the rain of the last 1, 3, 6 or 12 months "
+    "The standardised {index} of the last 1, 3, 6 or 12 months "
     "among the same months of {years}. Zero is the median. Drought is −1 or less, which "
-    "comes about one year in six; −1.5 is severe and −2 extreme. Three months speak for soil and "
-    "crops, and twelve for rivers and reservoirs. Part of a coming window has already fallen, so a "
+    "comes about one year in six; −1.5 is severe and −2 extreme. Three months speak for {short}, "
+    "and twelve for {long}. Part of a coming window is already known, so a "
     "chance can be high without any skill: “climatology's” is what that part alone implies."
 )
+_OF_RAIN = {
+    "index": "precipitation index (SPI) ranks the rain",
+    "short": "soil and crops",
+    "long": "rivers and reservoirs",
+}
+_OF_FLOW = {
+    "index": "streamflow index (SSI) ranks the flow",
+    "short": "those who draw from the river",
+    "long": "reservoirs",
+}
 
 
 def section(wording: Wording, addresses: Sequence[str]) -> Section | None:
-    """The sentences, what SPI means, and a table of the whole network for each scale spoken of."""
+    """The sentences, what the index means, and the network's table for each scale spoken of."""
     issued, subject = wording.issued, Places.subject(wording.issued.run)
     if not (spoken_of := droughts(issued, subject)):
         return None
@@ -44,28 +54,30 @@ def section(wording: Wording, addresses: Sequence[str]) -> Section | None:
         if listed := [row for row in rows.tolist() if addresses[row]]:
             tables += [_driest_first(drought, listed, addresses) for drought in spoken_of]
     years = issued.months[0].reference or "other years"
-    text.append(_EXPLANATION.format(years=years))
+    terms = _OF_FLOW if issued.variable.is_flow else _OF_RAIN
+    text.append(_EXPLANATION.format(years=years, **terms))
     return Section("Drought", text, tables=tables, chooser="Drought over")
 
 
 def _untold(wording: Wording, drought: Drought) -> Iterator[str]:
     """Why some places have no index now."""
     notes = spi(wording.issued, "spi_note", drought.scale)[:, 0]
-    untold = Counter(map(_note, notes[np.setdiff1d(drought.places.rows, drought.with_index)]))
+    rows = np.setdiff1d(drought.places.rows, drought.with_index)
+    untold = Counter(_note(wording.issued, code) for code in notes[rows])
     causes = [
         f"at {wording.count(count, drought.places)} ({note or 'there is no outlook'})"
         for note, count in untold.most_common()
     ]
     if causes:
-        yield f"There is no SPI-{drought.scale} now {words.joined(causes)}."
+        yield f"There is no {drought.name} now {words.joined(causes)}."
 
 
 def _driest_first(drought: Drought, listed: list[int], addresses: Sequence[str]) -> Table:
     issued, window = drought.issued, words.counted(drought.scale, "month")
     rows = [listed[position] for position in np.argsort(drought.index[listed], kind="stable")]
-    heading = words.heading(issued.run, rows)
+    heading, index = words.heading(issued.run, rows), issued.variable.drought_index
     return Table(
-        f"SPI now, the driest first, and the chance of a drought over {window}",
+        f"{index} now, the driest first, and the chance of a drought over {window}",
         frame_of([{heading: issued.names[row]} | _station_row(drought, row) for row in rows]),
         "drought.csv",
         links=[addresses[row] for row in rows],
@@ -73,8 +85,9 @@ def _driest_first(drought: Drought, listed: list[int], addresses: Sequence[str])
     )
 
 
-def _note(code: float) -> str:
-    return "" if np.isnan(code) else SPI_NOTES[int(code)].replace("-1", "−1")
+def _note(issued: Issued, code: float) -> str:
+    note = "" if np.isnan(code) else SPI_NOTES[int(code)]
+    return index_note(note, issued.variable).replace("-1", "−1")
 
 
 def _state(index: float) -> str:
@@ -93,7 +106,7 @@ def _station_row(drought: Drought, row: int) -> Row:
         return spi(issued, name, scale)[row]
 
     cells = {
-        f"SPI-{drought.scale}": number(value("spi")[0]),
+        drought.name: number(value("spi")[0]),
         "Now": _state(now) if np.isfinite(now) else "",
     }
     for step in drought.leads:
@@ -105,7 +118,7 @@ def _station_row(drought: Drought, row: int) -> Row:
         _flag("spi_advice", value("spi_advice")[lead]) if has_chance else ""
     )
     for scale in (scale for scale in issued.scales if scale not in (1, drought.scale)):
-        cells[f"SPI-{scale}"] = number(value("spi", scale)[0])
+        cells[f"{issued.variable.drought_index}-{scale}"] = number(value("spi", scale)[0])
     return cells | {"Note": _notes(issued, value("spi_note")[: drought.leads.stop])}
 
 
@@ -113,7 +126,8 @@ def _notes(issued: Issued, codes: np.ndarray) -> str:
     """Each note on the windows from now on, with its months unless it holds for all."""
     months_of: dict[str, list[str]] = {}
     for lead, code in enumerate(codes):
-        months_of.setdefault(_note(code), []).append(months.NAMES[(issued.origin + lead) % 12][:3])
+        month = months.NAMES[(issued.origin + lead) % 12][:3]
+        months_of.setdefault(_note(issued, code), []).append(month)
     return "; ".join(
         note if len(when) == len(codes) else f"{', '.join(when)}: {note}"
         for note, when in months_of.items()
@@ -123,10 +137,13 @@ def _notes(issued: Issued, codes: np.ndarray) -> str:
 
 def _counts(wording: Wording, places: Places) -> Table:
     """For a network too large to list: how many places are in drought, and are likely to be."""
-    issued, rows = wording.issued, []
+    issued, rows, name = wording.issued, [], wording.issued.variable.drought_index
     for scale in issued.scales:
         drought = Drought(issued, places, scale)
-        cells = {"SPI months": str(scale), "With an SPI": number(len(drought.with_index), 0)}
+        cells = {
+            f"{name} months": str(scale),
+            f"With an {name}": number(len(drought.with_index), 0),
+        }
         cells["In drought now"] = number(len(drought.in_drought), 0)
         for lead in drought.leads:
             likely = number(len(drought.likely(lead)), 0)
@@ -141,7 +158,7 @@ def station_table(issued: Issued, row: int) -> Table | None:
         return None
     chances = ("p_drought", "p_drought_climatology", "p_very_wet")
     names = ("spi", *chances, "spi_advice", "spi_verdict", "spi_note")
-    rows = []
+    rows, index_name = [], issued.variable.drought_index
     for position, scale in enumerate(issued.scales):
         values = np.array([issued.array(name)[row, position] for name in names]).T.tolist()
         for lead, (index, dry, usual, wet, advice, verdict, note) in enumerate(values):
@@ -149,16 +166,16 @@ def station_table(issued: Issued, row: int) -> Table | None:
             is_judged = lead > 0 and is_reachable and np.isfinite(dry)
             rows.append(
                 {
-                    "SPI months": str(scale),
+                    f"{index_name} months": str(scale),
                     "Ending": month_tick(issued.origin + lead) + ("" if lead else ", observed"),
-                    "SPI": number(index),
+                    index_name: number(index),
                     "Drought": percent(dry) if is_reachable else NO_VALUE,
                     "Climatology's": percent(usual) if is_reachable else NO_VALUE,
                     "Very wet": percent(wet),
                     TRUST: _flag("spi_advice", advice) if is_judged else "",
                     "Verdict": _flag("spi_verdict", verdict) if is_judged else "",
-                    "Note": _note(note),
+                    "Note": _note(issued, note),
                 }
             )
-    caption = "Drought index (SPI): drought is −1 or less, and very wet is 1.5 or more"
+    caption = f"Drought index ({index_name}): drought is −1 or less, and very wet is 1.5 or more"
     return Table(caption, frame_of(rows), folded=True)

@@ -45,6 +45,7 @@ def opening(run: Results) -> Opening:
 
 def _remarks(wording: Wording, most_absent: int | None) -> list[str]:
     remarks = [
+        catalogue.now(wording),
         *catalogue.drought(wording),
         *catalogue.absences(wording, most_absent),
         *catalogue.shortcomings(wording, _MOST_NAMED),

@@ -102,7 +102,7 @@ def _of_drought(wording: Wording) -> Iterator[_View]:
     """Each scale that the sentences speak of, now and at every lead."""
     issued = wording.issued
     for position, drought in enumerate(droughts(issued, Places.subject(issued.run))):
-        stem, index = f"drought{drought.scale}" if position else "drought", f"SPI-{drought.scale}"
+        stem, index = f"drought{drought.scale}" if position else "drought", drought.name
         for lead in range(len(issued.months) + 1):
             layer = layers.drought(issued, drought.scale, lead)
             if lead:

@@ -7,9 +7,20 @@ import pandas as pd
 
 from ombros.formatting import number
 from ombros.maps.surface import FEWEST_PLACES, count_places
+from ombros.plots.layers import has_surface
 from ombros.plots.style import tercile_words
 from ombros.records.geography import is_grid
-from ombros.report import changes, comparison, drought, evidence, season, stations, traces, words
+from ombros.report import (
+    changes,
+    comparison,
+    drought,
+    evidence,
+    rivers,
+    season,
+    stations,
+    traces,
+    words,
+)
 from ombros.report.catalogue import Language, Wording
 from ombros.report.first_screen import opening, title
 from ombros.report.maps import maps
@@ -75,8 +86,10 @@ def page(run: Results) -> Page:
         the_map if is_network else None,
         by_region if len(regions) == 1 else None,
         changes.section(run),
+        rivers.forecasts(wording, listed, links) if len(listed) > 1 else None,
         _all_stations(wording, gauges, links) if len(gauges) > 1 else None,
         _leanings(wording) if run.gauges.any() and not gauges else None,
+        rivers.now(wording, listed, links) if len(listed) > 1 else None,
         dry if len(links) > 1 else None,
     ]
     after = [
@@ -97,7 +110,9 @@ def _map(wording: Wording, links: Sequence[str], is_network: bool) -> Section | 
     if (drawn := maps(wording, links)) is None:
         return None
     text = []
-    if not is_network:
+    if not has_surface(issued.variable) and not is_grid(run.dataset):
+        text.append("Each circle stands for its own place alone, and a cross has no value.")
+    elif not is_network:
         text.append(f"Only the gauges are drawn, because a surface needs {FEWEST_PLACES} places.")
     elif not is_grid(run.dataset):
         text.append(

@@ -10,6 +10,7 @@ from ombros.plots.style import chance_of_nothing, tercile_words
 from ombros.report.catalogue import Wording
 from ombros.report.page import TRUST
 from ombros.report.words import bound, counted, written
+from ombros.results import flows
 from ombros.results.issued import DRY, Outlook
 from ombros.scores.probabilistic import at
 from ombros.variables import Variable
@@ -55,6 +56,17 @@ def odds_cells(odds: np.ndarray, variable: Variable) -> Row:
     return {name: percent(chance) or NO_VALUE for name, chance in zip(names, odds, strict=True)}
 
 
+def flow_cells(outlook: Outlook, row: int) -> Row:
+    """A flow's exceedance values, and its median against that of past years."""
+    variable = outlook.issued.variable
+    cells = {
+        f"{percent(chance)} exceeded": written(value, variable)
+        for chance, value in flows.exceeded(outlook, row).items()
+    }
+    cells["Past median"] = written(outlook.normal_median[row], variable)
+    return cells | {"Of median": percent(outlook.share_of_median[row]) or NO_VALUE}
+
+
 def outlook_row(wording: Wording, outlook: Outlook, row: int, *, brief: bool = False) -> Row:
     """One forecast. A ``brief`` row is narrow enough for a terminal.
 
@@ -62,10 +74,13 @@ def outlook_row(wording: Wording, outlook: Outlook, row: int, *, brief: bool = F
     """
     variable, mean = wording.issued.variable, outlook["mean"][row]
     cause = outlook.why_no_thirds[row]
-    cells = {
-        variable.with_units("Expected"): written(mean, variable),
+    spread = {
         "80% range": likely_range(outlook["quantiles"][row], mean, variable),
         "Normal": written(outlook["normal"][row], variable),
+    }
+    cells = {
+        variable.with_units("Expected"): written(mean, variable),
+        **(flow_cells(outlook, row) if brief and variable.is_flow else spread),
         "Usual range": wording.usual_range(outlook, row),
         **odds_cells(outlook.odds[row], variable),
         "Usual odds": _usual_odds(outlook, row),

@@ -10,9 +10,9 @@ from ombros.formatting import percent
 from ombros.plots import station_sketches as sketches
 from ombros.plots.sketch import Sketch
 from ombros.records.geography import is_grid
-from ombros.report import drought, season
+from ombros.report import drought, rivers, season
 from ombros.report.cards import card
-from ombros.report.catalogue import Wording, statement
+from ombros.report.catalogue import Wording, now, statement
 from ombros.report.figures import Drawing, file_name, file_stem
 from ombros.report.outlook_tables import frame_of, outlook_row, skill_table
 from ombros.report.page import Section, Table
@@ -53,9 +53,12 @@ def _section(wording: Wording, row: int, station: Any, address: str) -> Section:
     leading = issued.seasons or [issued.headline]
     if len(issued.names) == 1 and issued.run.settings.language == "en":
         leading = []  # The first screen has just given these cards.
+    text = [f"Note: {remark}." for remark in (station.reason, station.oddities) if remark]
+    if leading and (standing := now(wording, place)):
+        text.insert(0, standing)
     return Section(
         issued.names[row],
-        [f"Note: {remark}." for remark in (station.reason, station.oddities) if remark],
+        text,
         list(_charts(issued, row)),
         [table for table in _tables(wording, row) if table and len(table.frame)],
         cards=[card(wording, statement(wording, outlook, place)) for outlook in leading],
@@ -70,6 +73,7 @@ def _charts(issued: Issued, row: int) -> Iterator[Drawing]:
     def of_target(name: str, draw: Callable[[Outlook, int], Sketch], outlook: Outlook) -> Drawing:
         return Drawing(file_name(f"{stem}-{name}", outlook), draw(outlook, row), "", outlook.name)
 
+    yield from rivers.charts(issued, row, stem)
     for outlook in issued.seasons:
         yield of_target("hindcast", sketches.hindcasts, outlook)
     if issued.months:
@@ -94,6 +98,7 @@ def _tables(wording: Wording, row: int) -> Iterator[Table | None]:
         ]
         return Table(caption, frame_of(rows))
 
+    yield rivers.station_table(wording, row)
     yield table(
         "The seasons" if len(issued.seasons) > 1 else "The season", "Season", issued.seasons
     )

@@ -43,7 +43,8 @@ COORDINATES: dict[str, dict[str, str]] = {
     "quarter": {"long_name": "time of year of the targets scored"},
     "component": {"long_name": "component of the blend"},
     "source": {"long_name": "source of inputs"},
-    "scale": {"long_name": "months in the SPI window"},
+    "scale": {"long_name": "months in the drought index's window"},
+    "elapsed": {"long_name": "months since the start of the first season, or else the origin"},
     "step": {"long_name": "lead, with 0 for the origin"},
     "member": {"standard_name": "realization", "long_name": "number of the trace", "units": "1"},
 }

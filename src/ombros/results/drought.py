@@ -17,13 +17,13 @@ OUT_OF_REACH = next(code for code, note in enumerate(SPI_NOTES) if "cannot reach
 
 
 def scale_of(issued: Issued) -> int:
-    """The months of the SPI that sentences, tables and maps lead with."""
+    """The months of the index that sentences, tables and maps lead with."""
     return issued.run.settings.drought_scale or SHORT_SCALE
 
 
 @dataclass(frozen=True, eq=False)
 class Drought:
-    """The SPI of one scale at some places. Arrays cover every station of the run.
+    """The SPI or SSI of one scale at some places. Arrays cover every station of the run.
 
     Values are rounded as they are printed, so that an SPI shown as −1.00 is counted as a drought.
     They are NaN where the months are usually so dry that the SPI cannot reach −1.
@@ -32,6 +32,11 @@ class Drought:
     issued: Issued
     places: Places
     scale: int
+
+    @property
+    def name(self) -> str:
+        """As in "SPI-3"."""
+        return f"{self.issued.variable.drought_index}-{self.scale}"
 
     def _within_reach(self, name: str) -> np.ndarray:
         position = self.issued.scales.index(self.scale)
@@ -76,7 +81,7 @@ class Drought:
 
 
 def droughts(issued: Issued, places: Places) -> list[Drought]:
-    """The droughts to speak of; none if the run has no SPI.
+    """The droughts to speak of; none if the run has no index.
 
     That is the one of ``--drought-scale``. Without it, three dry-season months can hide years of
     shortage, so twelve months are added wherever a place is in such a drought.

@@ -65,13 +65,15 @@ class Issued:
         self._chosen = {"method": methods.index(self.method), "origin": -1, "quarter": 0}
         self._arrays: dict[tuple[str, str], np.ndarray] = {}
         self.months, self.seasons = self._outlooks(MONTHS), self._outlooks(SEASON)
-        # A target that is also a season is shown once, as the season. The totals of other lengths
-        # are the unknown parts of SPI windows.
+        # A target that is also a season is shown once, as the season. The totals of other lengths,
+        # or past the leads, serve the drought index and a flow's running total.
         of_seasons = {outlook.target for outlook in self.seasons}
         self.totals = [
             outlook
             for outlook in self._outlooks(TOTALS)
-            if outlook.target.length == 3 and outlook.target not in of_seasons
+            if outlook.target.length == 3
+            and outlook.target.last_lead <= len(self.months)
+            and outlook.target not in of_seasons
         ]
         other_months = [outlook for outlook in self.months if outlook.target not in of_seasons]
         self.seasons_and_months = [*self.seasons, *other_months]  # Those scored over the network.
@@ -201,6 +203,19 @@ class Outlook:
         """(station, 2) climatology's 80% range, which is what "use climatology" plans on."""
         return np.stack([self["usual_q10"], self["usual_q90"]], axis=-1)
 
+    @cached_property
+    def normal_median(self) -> np.ndarray:
+        """(station,) the median of the years behind the normal. Only a flow has it."""
+        return self._if_stored("normal_median")
+
+    @cached_property
+    def share_of_median(self) -> np.ndarray:
+        """(station,) the forecast's median over that one; NaN where that is next to nothing."""
+        return self._if_stored("percent_of_median") / 100
+
+    def _if_stored(self, name: str) -> np.ndarray:
+        return self[name].astype(float) if name in self else np.full(len(self.issued.names), np.nan)
+
     @property
     def reference(self) -> str:
         """The years of its climatology, as "1991-2020", or "" for all earlier years."""
@@ -268,7 +283,9 @@ class Outlook:
         first, last = self.span
         if first == last:
             return f"{months.NAMES[last % 12][:3]} {last // 12}"
-        return f"{months.NAMES[first % 12][:3]}–{months.NAMES[last % 12][:3]} {_years(first, last)}"
+        return (
+            f"{months.NAMES[first % 12][:3]}–{months.NAMES[last % 12][:3]} {years_of(first, last)}"
+        )
 
     @property
     def months_to_come(self) -> str:
@@ -318,7 +335,7 @@ class Outlook:
     def past_years(self) -> list[str]:
         """The year of each hindcast: "1998", or "1997/98" for a season that spans two."""
         return [
-            _years(first, first + self.target.length - 1) for first in self.past_months.tolist()
+            years_of(first, first + self.target.length - 1) for first in self.past_months.tolist()
         ]
 
     @property
@@ -343,7 +360,8 @@ def _with_middle(below: np.ndarray, above: np.ndarray) -> np.ndarray:
     return np.stack([below, np.maximum(1 - below - above, 0), above], axis=-1).astype(float)
 
 
-def _years(first: int, last: int) -> str:
+def years_of(first: int, last: int) -> str:
+    """The year of some months: "1998", or "1997/98"."""
     return str(first // 12) + f"/{last // 12 % 100:02d}" * (first // 12 != last // 12)
 
 

@@ -6,7 +6,7 @@ There are three groups of outlooks, which share their variables:
 Group      Targets                                      Their dimension     Origins
 ========== ============================================ =================== ==================
 ``months`` Each single month. It is the file's root     ``lead``            Every month
-``totals`` Three-month totals, and the rest of each SPI ``total``           The same each year
+``totals`` Three-month totals, and others (see below)   ``total``           The same each year
 ``season`` Those of ``--season``, in their order        ``total``           The same each year
 ========== ============================================ =================== ==================
 
@@ -15,12 +15,16 @@ month in which its scoring starts, and ``reference``, the years of its climatolo
 target has the same forecast in every group that holds it. The last origin is the outlook that was
 issued, and the others are its hindcasts. ``quarter`` is "all" and, for months only, the four
 seasons. Records of one season a year have no monthly arrays.
+
+The other totals are the rest of each drought window, and the steps of a flow's running total. For a
+flow, the arrays named ``spi`` hold its SSI.
 """
 
 from dataclasses import dataclass
 
 from ombros.backtest import agenda
 from ombros.scores.bootstrap import VERDICTS
+from ombros.variables import Variable
 from ombros.verification.advice import ADVICE, REASONS
 from ombros.verification.outlook import LEANS
 from ombros.verification.verdict import WITHHELD
@@ -133,20 +137,20 @@ STATIONS = {
     "wet_now": Array((), "whether the origin was above its median"),
     "p_wet_next": Array((), "share of such months that a wet one followed"),
     "steady_wet": Array((), "long-run share of wet months"),
-    "spi": Array(_SPI, "standardised precipitation index: observed at step 0, then the median"),
-    "spi_q10": Array(_SPI, "SPI with a 10% chance of not being exceeded"),
-    "spi_q90": Array(_SPI, "SPI with a 90% chance of not being exceeded"),
-    "p_drought": Array(_SPI, "chance of an SPI of -1 or less"),
-    "p_very_wet": Array(_SPI, "chance of an SPI of 1.5 or more"),
-    "p_drought_climatology": Array(_SPI, "climatology's chance of an SPI of -1 or less"),
-    "p_very_wet_climatology": Array(_SPI, "climatology's chance of an SPI of 1.5 or more"),
+    "spi": Array(_SPI, "drought index (SPI or SSI): observed at step 0, then the median"),
+    "spi_q10": Array(_SPI, "drought index with a 10% chance of not being exceeded"),
+    "spi_q90": Array(_SPI, "drought index with a 90% chance of not being exceeded"),
+    "p_drought": Array(_SPI, "chance of an index of -1 or less"),
+    "p_very_wet": Array(_SPI, "chance of an index of 1.5 or more"),
+    "p_drought_climatology": Array(_SPI, "climatology's chance of an index of -1 or less"),
+    "p_very_wet_climatology": Array(_SPI, "climatology's chance of an index of 1.5 or more"),
     "spi_n": Array(_SPI, "drought hindcasts scored"),
     "spi_bss": Array(_SPI, "Brier skill for drought"),
     "spi_bss_low": Array(_SPI, "Brier skill for drought, lower 90% bound"),
     "spi_bss_high": Array(_SPI, "Brier skill for drought, upper 90% bound"),
     "spi_verdict": Array(_SPI, "verdict on the drought outlook", flags=VERDICTS),
     "spi_advice": Array(_SPI, "whether to use the odds of drought", flags=ADVICE),
-    "spi_note": Array(_SPI, "what limits the SPI", flags=SPI_NOTES),
+    "spi_note": Array(_SPI, "what limits the index", flags=SPI_NOTES),
 }
 
 # In a run with a reference period only.
@@ -155,4 +159,39 @@ REFERENCE_SCORES = {
     for end, bound in _ENDS.items()
 }
 
-ARRAYS = OUTLOOKS | STATIONS | REFERENCE_SCORES
+# For a flow only.
+MEDIANS = {
+    "normal_median": Array((TARGET,), "median of the months in the reference years", OF_VARIABLE),
+    "percent_of_median": Array(_LATEST, "the forecast's median over that median", "percent"),
+}
+
+# In the months group of a flow or a water level. Only a flow has a running total.
+_RUNNING = {
+    "observed": "this year",
+    "lowest": "least of the earlier years",
+    "q10": "10% quantile of the earlier years",
+    "median": "median of the earlier years",
+    "q90": "90% quantile of the earlier years",
+    "highest": "most of the earlier years",
+    "driest": "the year that ended lowest",
+}
+WATER = {
+    "now": Array((), "observed value of the origin's month", OF_VARIABLE),
+    "now_median": Array((), "median of that month in the reference years", OF_VARIABLE),
+    "now_percent_of_median": Array((), "the origin's value over that median", "percent"),
+    "now_percentile": Array((), "percentile of the origin's value among those years", "percent"),
+    "now_years": Array((), "years with which the origin's month is compared"),
+    **{
+        f"cumulative_{name}": Array(("elapsed",), f"running total or mean: {meaning}", OF_VARIABLE)
+        for name, meaning in _RUNNING.items()
+    },
+    "cumulative_years": Array((), "earlier years that have the whole running total"),
+    "driest_year": Array((), "year in which the lowest running total began"),
+}
+
+ARRAYS = OUTLOOKS | STATIONS | REFERENCE_SCORES | MEDIANS | WATER
+
+
+def index_note(note: str, variable: Variable) -> str:
+    """One of `SPI_NOTES`, with the name of the variable's own index."""
+    return note.replace("SPI", variable.drought_index)

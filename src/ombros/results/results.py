@@ -11,8 +11,8 @@ import xarray as xr
 from ombros import months
 from ombros.errors import SettingsError
 from ombros.results import migration, tables
-from ombros.results.layout import MONTHS, OUTLOOKS, REFERENCE_SCORES, SEASON, TOTALS
 from ombros.results.store import RECORD, TRACES
+from ombros.results.layout import MEDIANS, MONTHS, OUTLOOKS, REFERENCE_SCORES, SEASON, TOTALS
 from ombros.settings import Settings
 from ombros.targets import Season, Target
 from ombros.variables import Variable
@@ -38,6 +38,7 @@ _BUILDERS = {
     "seasonal_hindcast": _Builder(tables.hindcast, (SEASON,)),
     "season_scores": _Builder(tables.scores, (SEASON,)),
     "drought": _Builder(tables.drought, (MONTHS,), "spi"),
+    "now": _Builder(tables.now, (MONTHS,), "now"),
     "weights": _Builder(tables.weights, (MONTHS,), "weights"),
     "inputs": _Builder(tables.inputs, (MONTHS,), "importance"),
     "season_weights": _Builder(tables.weights, (SEASON,), "weights"),
@@ -199,7 +200,8 @@ class Results:
             lead = data["lead"]
             length = data["length"].values if "length" in data.coords else 1
             for index in np.flatnonzero((lead.values == target.lead) & (length == target.length)):
-                own = data[[array for array in OUTLOOKS | REFERENCE_SCORES if array in data]]
+                arrays = OUTLOOKS | REFERENCE_SCORES | MEDIANS
+                own = data[[array for array in arrays if array in data]]
                 return own.isel({lead.dims[0]: index}).assign_coords(length=target.length)
         if target.length == 1:
             self.checked_lead(target.lead)

@@ -159,6 +159,12 @@ class Summary:
         return self.against_normal(self.outlook["mean"])
 
     @property
+    def shares_of_median(self) -> np.ndarray:
+        """Each flow's `Outlook.share_of_median`, where it has one."""
+        shares = self.outlook.share_of_median[self.forecast]
+        return shares[np.isfinite(shares)]
+
+    @property
     def usual_range(self) -> tuple[float, float]:
         """The usual range where it is advised, `against_normal`."""
         low, high = (

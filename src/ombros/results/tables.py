@@ -11,8 +11,9 @@ import xarray as xr
 
 from ombros import gaps, months
 from ombros.results import progress
-from ombros.results.layout import ARRAYS, REFERENCE_SCORES, SCORES, STATES
+from ombros.results.layout import ARRAYS, MEDIANS, REFERENCE_SCORES, SCORES, STATES, index_note
 from ombros.scores.probabilistic import EVEN, LEVELS, chance_below
+from ombros.variables import Variable
 
 QUANTILES = tuple(f"q{round(100 * level):02d}" for level in LEVELS[EVEN])
 ALL_YEARS = "all earlier years"  # The reference period, unless --reference names one.
@@ -71,6 +72,10 @@ class _Rows:
         unit = xr.Variable((), np.array(self.data.attrs["variable_units"], object))
         return {"unit": self.spread(unit)}
 
+    def medians(self) -> Columns:
+        """Only a flow has them."""
+        return self.columns(name for name in MEDIANS if name in self.data)
+
     def when(self) -> Columns:
         """The lead of each row's target and, if it can be several months, its length."""
         names = ["lead", "length"] if "length" in self.data.coords else ["lead"]
@@ -124,11 +129,12 @@ def forecast(data: xr.Dataset) -> pd.DataFrame:
     """The issued outlook of each month."""
     rows = _issued(data)
     columns = _distribution(rows) | rows.columns(_OF_THE_ISSUE) | {"reference": rows.reference()}
-    return rows.outlook_table(columns | rows.for_decisions(), np.isfinite(columns["mean"]))
+    columns |= rows.for_decisions() | rows.medians()
+    return rows.outlook_table(columns, np.isfinite(columns["mean"]))
 
 
 def three_months(data: xr.Dataset) -> pd.DataFrame:
-    """The issued three-month totals, without the other totals, which serve the SPI."""
+    """The issued three-month totals, without the other totals, which serve the drought index."""
     return seasonal(data.isel(total=data["length"].values == 3))
 
 
@@ -138,7 +144,7 @@ def seasonal(data: xr.Dataset) -> pd.DataFrame:
     columns = _distribution(rows) | rows.columns([*_TOTALS_SCORES, *_OF_THE_ISSUE])
     columns |= {"n": gaps.filled(rows["n"]).astype(int), "reference": rows.reference()}
     columns |= _progress(rows) | rows.for_decisions()
-    columns |= {"estimated": gaps.filled(rows["estimated"]).astype(int)}
+    columns |= {"estimated": gaps.filled(rows["estimated"]).astype(int)} | rows.medians()
     return rows.outlook_table(columns, np.isfinite(columns["mean"]))
 
 
@@ -198,7 +204,7 @@ def scores(data: xr.Dataset) -> pd.DataFrame:
 
 
 def drought(data: xr.Dataset) -> pd.DataFrame:
-    """The SPI at the origin, and its outlook."""
+    """The SPI or SSI at the origin, and its outlook."""
     rows = _Rows(data.isel(origin=-1, lead=0), "station", "method", "scale", "step")
     origin, lead = rows["origin"], rows["step"].astype(int)
     columns = rows.columns(["station", "method"])
@@ -207,8 +213,21 @@ def drought(data: xr.Dataset) -> pd.DataFrame:
     columns |= rows.columns(["spi", "spi_q10", "spi_q90", *_SPI_CHANCES])
     judged = rows.columns(f"spi_{name}" for name in "n bss bss_low bss_high verdict note".split())
     columns |= {name.removeprefix("spi_"): values for name, values in judged.items()}
+    variable = Variable(*(data.attrs[f"variable{end}"] for end in ("", "_units", "_kind")))
+    columns["note"] = np.array([index_note(note, variable) for note in columns["note"]], object)
     columns |= {"reference": rows.reference(), "advice": words(rows["spi_advice"], "advice")}
     return rows.outlook_table(columns, rows["state"] > _CLOSED)
+
+
+def now(data: xr.Dataset) -> pd.DataFrame:
+    """The origin's month at each river or well, among the same month of earlier years."""
+    rows = _Rows(data.isel(origin=-1, lead=0), "station")
+    columns = {"station": rows["station"], "month": _labels(rows["origin"]), "value": rows["now"]}
+    columns |= {"median": rows["now_median"], "departure": rows["now"] - rows["now_median"]}
+    columns |= {name: rows[f"now_{name}"] for name in ("percent_of_median", "percentile")}
+    columns |= {"years": gaps.filled(rows["now_years"]).astype(int)}
+    columns |= {"unit": np.full(len(rows["now"]), data.attrs["variable_units"], object)}
+    return rows.table(columns, np.isfinite(columns["value"]))
 
 
 def weights(data: xr.Dataset) -> pd.DataFrame:

@@ -196,7 +196,7 @@ GROUPS: dict[str, list[Field]] = {
             "leads", "Months ahead", {str(n): str(n) for n in range(1, 13)}, "Each is forecast"
         ),
         Field("reference", "Reference period", "Optional, such as 1991-2020"),
-        _choice("drought_scale", "Drought over", _DROUGHT_SCALES, "For rainfall: the SPI's window"),
+        _choice("drought_scale", "Drought over", _DROUGHT_SCALES, "The window of the SPI or SSI"),
         _choice("method", "Method", METHOD_WORDS),
         Field("catchment", "Also forecast the mean over the outline", "", "tick", needs="boundary"),
         Field(

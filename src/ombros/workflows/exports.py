@@ -14,7 +14,7 @@ from ombros.results.settings_file import settings_text
 from ombros.workflows import gis
 
 MOST_HINDCAST_STATIONS = 100
-_WORKBOOK = ("forecast", "seasonal", "drought", "exceedance", "scores", "stations")
+_WORKBOOK = ("forecast", "seasonal", "drought", "now", "exceedance", "scores", "stations")
 _SEASON_WORKBOOK = ("seasonal", "season_scores")
 _EXCEL_ROWS = 1_048_575
 

@@ -95,18 +95,18 @@ def write_outlook(
 
 def _agenda(network: Network, settings: Settings) -> Agenda:
     """The months and any seasons, or for records of one season a year, that season alone."""
-    origin, is_rain = network.origin, network.variable.is_rain
+    origin = network.origin
     if network.season:
         if network.season.after(origin).observed_months:
             raise SettingsError(
                 f"{network.season} has begun by {months.spoken(origin)}, and the records hold only "
                 "its totals. Give an --end before the season, or monthly records."
             )
-        return Agenda.of(origin, 0, [network.season], is_rain=is_rain)
+        return Agenda.of(origin, 0, [network.season], network.variable)
     leads = settings.leads
     if settings.traces and settings.seasons:  # They are matched to the first season's total.
         leads = max(leads, settings.seasons[0].after(origin).last_lead)
-    return Agenda.of(origin, leads, settings.seasons, is_rain=is_rain)
+    return Agenda.of(origin, leads, settings.seasons, network.variable)
 
 
 def _methods(
@@ -168,6 +168,8 @@ def _coordinates(group: str, walks: list[Passes]) -> xr.Dataset:
             "scale": list(SPI_SCALES),
             "step": np.r_[0, leads],
         }
+        if network.variable.is_flow:
+            coords["elapsed"] = np.arange(1, walks[0].agenda.cumulative_period.length + 1)
     labels = {
         "test_from": [months.label(first_scored[target]) for target in targets],
         "reference": [_reference_years(network, target) for target in targets],

@@ -117,6 +117,7 @@ def _for_months(
 ) -> Iterator[tuple[list[str], bool]]:
     """Each station's reasons, and whether any of its months can be forecast."""
     states = _states(history, agenda, agenda.months[0])
+    index = history.variable.drought_index or "a drought index"
     targets = (history.origin + np.array([target.lead for target in agenda.months])) % 12
     seen = np.isfinite(months.by_year(history.values)).any(axis=1)[:, targets]
     for state, known, last, count in zip(states, seen, table["last"], table["months"], strict=True):
@@ -124,7 +125,7 @@ def _for_months(
         if state == State.SHORT:
             reasons.append(
                 f"{count} months of record, so climatology only; "
-                f"models and terciles need {FEWEST_YEARS} years, a verdict 8 and SPI 20"
+                f"models and terciles need {FEWEST_YEARS} years, a verdict 8 and {index} 20"
             )
         if last != months.label(history.origin):
             reasons.append(f"forecast without the months since {last}")

@@ -5,13 +5,21 @@ from ombros.results.issued import NO_THIRDS, Outlook
 
 
 def key(
-    wording: Wording, entries: list[tuple[Outlook, int]], *, brackets: bool = True
+    wording: Wording,
+    entries: list[tuple[Outlook, int]],
+    *,
+    brackets: bool = True,
+    limits: bool = True,
 ) -> list[str]:
-    """The notes for some targets at some places. ``brackets`` hold climatology's chances."""
+    """The notes for some targets at some places.
+
+    The table may have ``brackets`` that hold climatology's chances, and the tercile ``limits``.
+    """
     _, notes = wording.language.gettext, []
     with_thirds = [outlook for outlook, row in entries if outlook.leans[row] != NO_THIRDS]
-    if with_thirds:
+    if with_thirds and limits:
         notes.append(_limits(wording, with_thirds[0]))
+    if with_thirds:
         notes.append(_("A shaded chance is the likeliest, and 40% or more."))
     if brackets and any(outlook.has_own_usual_odds for outlook, _row in entries):
         notes.append(_("In brackets is the chance by climatology alone."))

@@ -11,6 +11,7 @@ from ombros.report import catalogue
 from ombros.report.build import templates
 from ombros.report.bulletin import chart, places, seasons, table
 from ombros.report.bulletin.cells import TONES, Cell, Table
+from ombros.report.bulletin.inflows import inflows
 from ombros.report.bulletin.logo import LOGO
 from ombros.report.bulletin.prose import Prose
 from ombros.report.bulletin.room import SCALES, Room
@@ -40,7 +41,11 @@ def html(run: Results) -> str:
     is_spread_out = 1 < len(issued.seasons) <= seasons.MOST_SPREAD_OUT and len(issued.names) > 1
     mapped = issued.seasons if is_spread_out else [issued.headline]
     captions = [chart.caption(wording, mapped)] * len(mapped) if atlas else []
-    scale, listed, shown = _fitted(wording, prose, captions)
+    drawn = inflows(wording)
+    fitted = _fitted_with_inflows(wording, prose, captions) if drawn else None
+    if drawn and not fitted and (fitted := _fitted_with_inflows(wording, prose, [])):
+        atlas = None  # The inflows say more than the map does.
+    scale, listed, shown = fitted or _fitted(wording, prose, captions)
     maps = atlas and chart.tercile_maps(wording, atlas, mapped, listed)
     numbered = maps.numbered if maps else set()
     numbers = [language.number(n, 0) if row in numbered else "" for n, row in enumerate(listed, 1)]
@@ -64,8 +69,10 @@ def html(run: Results) -> str:
             thirds=list(_thirds(wording)),
             sides=wording.thirds,
             maps=maps,
+            inflows=drawn if fitted else None,
             headings={
                 "trust": _("Trust it?"),
+                "now": _("Now"),
                 "drought": _("Drought"),
                 "later": _("The following months"),
                 "doubts": _("Cautions and gaps"),
@@ -91,6 +98,17 @@ def _fitted(wording: Wording, prose: Prose, captions: list[str]) -> tuple[float,
             if Room(scale).holds(prose, tables[rows][1], captions):
                 return scale, *tables[rows]
     return scale, *tables[fewest]
+
+
+def _fitted_with_inflows(
+    wording: Wording, prose: Prose, captions: list[str]
+) -> tuple[float, list[int], Table] | None:
+    """As `_fitted`, with every row and the figures of inflow; None if the page cannot hold them."""
+    listed, whole = _table(wording, _MOST_ROWS)
+    for scale in SCALES:
+        if Room(scale, inflows=True).holds(prose, whole, captions):
+            return scale, listed, whole
+    return None
 
 
 def _table(wording: Wording, room: int) -> tuple[list[int], Table]:

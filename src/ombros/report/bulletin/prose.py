@@ -25,6 +25,8 @@ class Prose:
         The first target over the places that the bulletin speaks of.
     later
         The heading and the words of each following month.
+    now
+        Where rivers or wells stand at the origin.
     doubts
         Whatever was doubted or left out.
     """
@@ -33,6 +35,7 @@ class Prose:
     outlook: list[str]
     trust: list[str]
     later: list[tuple[str, str]]
+    now: str
     drought: list[str]
     doubts: str
     note: list[str]
@@ -52,6 +55,7 @@ class Prose:
             outlook,
             [trust.advice, f"{trust.reasons} {trust.evidence}"] if trust else [],
             [] if note else _later_months(wording),
+            catalogue.now(wording),
             _drought(wording),
             _doubts(wording),
             note,

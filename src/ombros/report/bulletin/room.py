@@ -22,18 +22,22 @@ _LINE, _TABLE_LINE = 1.3, 1.2
 _LARGE, _TEXT, _TABLE, _SMALL = 10, 8, 7.5, 7
 _HEADER_AND_FOOTER, _GAP, _HEADING, _THIRDS = 31, 2, 4.5, 19
 _MAP, _MAP_OF_ONE_PLACE, _MAP_KEY = 38, 30, 5
+_INFLOWS = 57
 _CELL_PADDING, _ROW_PADDING, _NAME = 1.5, 1.1, 24
 
 
 @dataclass(frozen=True)
 class Room:
-    """A page whose type is ``scale`` times its usual size."""
+    """A page whose type is ``scale`` times its usual size, and which may draw its ``inflows``."""
 
     scale: float
+    inflows: bool = False
 
     def holds(self, prose: Prose, table: Table, captions: list[str]) -> bool:
         """``captions`` has the caption of the maps once for each of them."""
         height = _HEADER_AND_FOOTER + self._prose(prose, captions) + self._table(table)
+        if self.inflows:
+            height += _INFLOWS
         # Fewer rows make a table no narrower, so in the smallest type its names must give way.
         return height <= _HEIGHT and (self.scale == SCALES[-1] or self._width(table) <= _WIDTH)
 
@@ -60,6 +64,7 @@ class Room:
             self._text(prose.outlook, _LARGE)
             + (_THIRDS * self.scale if is_lone else 0)
             + middle
+            + self._section([prose.now], _TEXT)
             + self._section(prose.drought, _TEXT)
             + self._section([prose.doubts], _SMALL)
             + self._section(prose.note, _TEXT + 0.5)

@@ -7,6 +7,7 @@ from ombros.report.bulletin.cells import TONES, Amounts, Cell, Column, Table
 from ombros.report.bulletin.key import key
 from ombros.report.catalogue import Wording
 from ombros.report.words import capital
+from ombros.results import flows
 from ombros.results.drought import droughts
 from ombros.results.issued import DRY, Outlook
 from ombros.results.places import Places
@@ -18,7 +19,9 @@ Entries = list[tuple[Outlook, int]]
 def of_places(wording: Wording, rows: list[int]) -> Table:
     entries = [(wording.issued.headline, row) for row in rows]
     corner, labels = wording.language.gettext("Place"), [wording.name(row) for row in rows]
-    return _table(wording, corner, labels, entries, _drought(wording, rows))
+    return _table(
+        wording, corner, labels, entries, [*_now(wording, rows), *_drought(wording, rows)]
+    )
 
 
 def of_periods(wording: Wording, outlooks: list[Outlook], row: int) -> Table:
@@ -31,15 +34,15 @@ def _table(
     wording: Wording, corner: str, labels: list[str], entries: Entries, more: list[Column]
 ) -> Table:
     """Columns without a single value are left out."""
-    amounts = Amounts(wording, entries)
+    amounts, is_flow = Amounts(wording, entries), wording.issued.variable.is_flow
     columns = [
-        *_amounts(wording, amounts, entries),
+        *(_flows if is_flow else _amounts)(wording, amounts, entries),
         *_chances(wording, entries),
         *_advice(wording, amounts, entries),
         *more,
     ]
     filled = [column for column in columns if any(cell.text for cell in column.cells)]
-    return Table(corner, labels, filled, key(wording, entries))
+    return Table(corner, labels, filled, key(wording, entries, limits=not is_flow))
 
 
 def _amounts(wording: Wording, amounts: Amounts, entries: Entries) -> list[Column]:
@@ -61,6 +64,36 @@ def _amounts(wording: Wording, amounts: Amounts, entries: Entries) -> list[Colum
         Column(group, heading, [Cell(row[position]) for row in rows])
         for position, heading in enumerate(headings)
     ]
+
+
+def _flows(wording: Wording, amounts: Amounts, entries: Entries) -> list[Column]:
+    """A flow has its exceedance values and its percent of the median in place of the amounts."""
+    language = wording.language
+    _, values = language.gettext, [flows.exceeded(*entry) for entry in entries]
+    group, median = amounts.titled(_("Exceeded with a chance of")), _("Median")
+    exceeded = [
+        Column(group, language.percent(chance), [Cell(amounts.written(v[chance])) for v in values])
+        for chance in flows.EXCEEDED
+    ]
+    so_far = [Cell(amounts.written(outlook.so_far[row])) for outlook, row in entries]
+    usual = [Cell(amounts.written(outlook.normal_median[row])) for outlook, row in entries]
+    shares = [Cell(language.percent(outlook.share_of_median[row])) for outlook, row in entries]
+    return [
+        Column(_("Observed"), _("So far"), so_far),
+        *exceeded,
+        Column(median, _("Past years"), usual),
+        Column(median, _("Forecast, as a share"), shares),
+    ]
+
+
+def _now(wording: Wording, rows: list[int]) -> list[Column]:
+    """The percentile of each river or well at the origin."""
+    language, issued = wording.language, wording.issued
+    standings = flows.standings(issued, Places("station", np.array(rows, int)))
+    percentiles = {row: language.number(one.percentile, 0) for row, one in standings.items()}
+    cells = [Cell(percentiles.get(row, "")) for row in rows]
+    month = capital(language.short_month(issued.origin))
+    return [Column(month, language.gettext("Percentile"), cells)]
 
 
 def _chances(wording: Wording, entries: Entries) -> list[Column]:
@@ -99,7 +132,7 @@ def _advice(wording: Wording, amounts: Amounts, entries: Entries) -> list[Column
 
 
 def _drought(wording: Wording, rows: list[int]) -> list[Column]:
-    """The SPI now on each scale that is spoken of, and the chance of drought on the first."""
+    """The index now on each scale that is spoken of, and the chance of drought on the first."""
     language, issued = wording.language, wording.issued
     _, columns = language.gettext, []
     for position, drought in enumerate(droughts(issued, Places.subject(issued.run))):
@@ -107,7 +140,11 @@ def _drought(wording: Wording, rows: list[int]) -> list[Column]:
             Cell(language.number(index, 2), "below" if index <= DROUGHT else "")
             for index in drought.index[np.array(rows, int)]
         ]
-        heading = _("SPI-{months} now", months=language.number(drought.scale, 0))
+        scale = language.number(drought.scale, 0)
+        if issued.variable.is_flow:
+            heading = _("SSI-{months} now", months=scale)
+        else:
+            heading = _("SPI-{months} now", months=scale)
         columns.append(Column(_("Drought"), heading, now))
         if position == 0:
             month = language.month(issued.origin + drought.lead, with_year=False)

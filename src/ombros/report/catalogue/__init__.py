@@ -8,6 +8,7 @@ from here. Nothing here decides anything: `ombros.results` does. A first screen 
     statements(wording)   # A `Statement` for each card: its figure, odds and advice.
     cautions(wording)     # Reasons to doubt the skill or the ranges.
     omissions(wording)    # Places without an outlook, and late or estimated months.
+    now(wording)          # Where rivers or wells stand at the origin.
     drought(wording)
 
 One station's card is ``statement(wording, outlook, Places.one(run, row))``. For a table's cells
@@ -21,6 +22,7 @@ from ombros.report.catalogue.doubts import Caution, absences, cautions, omission
 from ombros.report.catalogue.dryness import drought, drought_meaning
 from ombros.report.catalogue.language import Language
 from ombros.report.catalogue.outlook import Statement, statement, statements, title
+from ombros.report.catalogue.rivers import now
 from ombros.report.catalogue.trust import Trust
 from ombros.report.catalogue.wording import Wording
 
@@ -34,6 +36,7 @@ __all__ = [
     "cautions",
     "drought",
     "drought_meaning",
+    "now",
     "omissions",
     "shortcomings",
     "statement",

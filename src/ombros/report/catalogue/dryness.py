@@ -12,7 +12,7 @@ _MOST_NAMED = 3
 
 
 def drought(wording: Wording, places: Places | None = None) -> list[str]:
-    """A paragraph on each of `ombros.results.drought.droughts`; none if the run has no SPI.
+    """A paragraph on each of `ombros.results.drought.droughts`; none if the run has no index.
 
     It is about some places; by default, `Places.subject`.
     """
@@ -21,7 +21,13 @@ def drought(wording: Wording, places: Places | None = None) -> list[str]:
 
 
 def drought_meaning(wording: Wording) -> str:
-    return wording.language.gettext(
+    _ = wording.language.gettext
+    if wording.issued.variable.is_flow:
+        return _(
+            "Drought is a standardised streamflow index (SSI) of −1 or less. It comes about one "
+            "year in six."
+        )
+    return _(
         "Drought is a standardised precipitation index (SPI) of −1 or less. It comes about one "
         "year in six."
     )
@@ -38,7 +44,9 @@ def _present(wording: Wording, drought: Drought) -> Iterator[str]:
     )
 
     def index(row: int) -> str:
-        return _("SPI {spi}", spi=language.number(drought.index[row], 2))
+        value = language.number(drought.index[row], 2)
+        is_flow = wording.issued.variable.is_flow
+        return _("SSI {ssi}", ssi=value) if is_flow else _("SPI {spi}", spi=value)
 
     if not len(drought.with_index):
         yield _(

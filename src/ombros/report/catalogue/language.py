@@ -8,6 +8,7 @@ import gettext
 import io
 import re
 from pathlib import Path
+from typing import Literal
 
 from babel import Locale, dates, lists, numbers
 from babel.messages import Catalog, mofile, pofile
@@ -71,14 +72,19 @@ class Language:
         number = self.number(100 * share, digits, sign)
         return number and self.gettext("{number}%", number=number)
 
-    def listed(self, items: list[str]) -> str:
-        return lists.format_list(items, locale=self._locale)
+    def listed(self, items: list[str], style: Literal["standard", "unit"] = "standard") -> str:
+        """Several things or, in the style of a ``unit``, several measures of one."""
+        return lists.format_list(items, style, locale=self._locale)
 
     def month(self, month: int, *, with_year: bool = True) -> str:
         """A month of the Gregorian calendar, numbered as in `ombros.months`."""
         name = dates.format_date(datetime.date(2000, month % 12 + 1, 1), "LLLL", self._locale)
         year = self.figures(str(month // 12))
         return self.gettext("{month} {year}", month=name, year=year) if with_year else name
+
+    def short_month(self, month: int) -> str:
+        first_day = datetime.date(2000, month % 12 + 1, 1)
+        return dates.format_date(first_day, "LLL", self._locale).rstrip(".")
 
     def day(self, date: str) -> str:
         """A ``YYYY-MM-DD`` in full.
@@ -99,8 +105,7 @@ class Language:
 
     def short_period(self, first: int, last: int) -> str:
         """As at the head of a column: "Feb–May 1998", or "Dec–Feb 1997/98"."""
-        ends = (datetime.date(2000, month % 12 + 1, 1) for month in dict.fromkeys((first, last)))
-        names = "–".join(dates.format_date(end, "LLL", self._locale).rstrip(".") for end in ends)
+        names = "–".join(map(self.short_month, dict.fromkeys((first, last))))
         later_year = f"/{last // 12 % 100:02d}" if first // 12 != last // 12 else ""
         return f"{names} {self.figures(f'{first // 12}{later_year}')}"
 

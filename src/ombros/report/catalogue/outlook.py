@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ombros.report.catalogue import rivers
 from ombros.report.catalogue.trust import Trust, trust
 from ombros.report.catalogue.wording import Wording
 from ombros.report.words import capital
@@ -29,11 +30,12 @@ class Statement:
         The period, and the name of an area that is spoken of apart from the others.
     figure, caption
         The number to lead with, and the words that go on from it. One place has its amount,
-        "470 mm". Several have "84% of normal", "+0.31 m from normal" or, in a dry season, the
-        chance of nothing.
+        "470 mm". Several have "84% of normal", a flow's "84% of the median", "+0.31 m from normal"
+        or, in a dry season, the chance of nothing.
     range, odds, progress
-        Sentences, or "": one place's 80% range; the chances of the thirds and which way they lean,
-        or why there are none; and how a season under way stands.
+        Sentences, or "": one place's 80% range, with a flow's exceedance values; the chances of
+        the thirds and which way they lean, or why there are none; and how a season under way
+        stands.
     trust
         None if there is no outlook.
     """
@@ -100,6 +102,8 @@ def statement(
     else:
         figure, caption = _figure_of_one(wording, outlook, row)
         spread, odds = _range(wording, outlook, row), _odds_of_one(wording, summary, row)
+        if wording.issued.variable.is_flow:
+            spread = " ".join([spread, *rivers.forecast_of_one(wording, outlook, row)])
     progress = " ".join(_progress(wording, summary))
     return Statement(
         summary, heading, figure, caption, spread, " ".join(odds), progress, trust(wording, summary)
@@ -121,6 +125,14 @@ def _figure_of_many(wording: Wording, summary: Summary) -> tuple[str, str]:
         # Translators: it follows a chance, such as "62%". {nothing} is "no rain" or "zero".
         return wording.chance(chance), _(
             "chance of {nothing}, as the mean of {places}.", nothing=wording.nothing, places=places
+        )
+    if len(shares := summary.shares_of_median):
+        ends = (wording.language.percent(share) for share in (shares.min(), shares.max()))
+        # Translators: it follows "84% of the median". {range} is like "60% to 110%".
+        return wording.of_median(float(np.median(shares))), _(
+            "is the typical forecast of {places} ({range}).",
+            places=wording.count(len(shares), summary.places),
+            range=wording.language.between(*ends),
         )
     if figure := wording.against_normal(summary.expected):
         places = wording.count(len(summary.compared), summary.places)

@@ -49,6 +49,8 @@ class Wording:
     def nothing(self) -> str:
         """What ``p_zero`` is the chance of."""
         _ = self.language.gettext
+        if self.issued.variable.is_flow:
+            return _("no flow")
         return _("no rain") if self.issued.variable.is_rain else _("zero")
 
     def period(self, outlook: Outlook) -> str:
@@ -119,10 +121,12 @@ class Wording:
 
     def relative(self, value: float) -> str:
         """A `Summary.against_normal` in brief: "84%" for an amount, and "+0.31" for a level."""
-        variable = self.issued.variable
-        if variable.is_amount:
-            return self.language.percent(value)
-        if is_temperature(variable):
+        is_amount = self.issued.variable.is_amount
+        return self.language.percent(value) if is_amount else self.departure(value)
+
+    def departure(self, value: float) -> str:
+        """A difference, with its sign."""
+        if is_temperature(self.issued.variable):
             return self.language.number(value, 1, "+")
         if 0 < abs(value) < 0.01:
             return self.language.figures(f"+{significant(value)}".replace("+−", "−"))
@@ -138,6 +142,11 @@ class Wording:
         if self.issued.variable.is_amount:
             return _("{share} of normal", share=text)
         return _("{departure} from normal", departure=self.with_units(text))
+
+    def of_median(self, share: float) -> str:
+        """As in "84% of the median"; "" if it is undefined."""
+        written = self.language.percent(share)
+        return written and self.language.gettext("{share} of the median", share=written)
 
     def chance(self, chance: float) -> str:
         """A chance as a percentage, which never claims to be certain."""
