@@ -25,7 +25,7 @@ class Legend:
     most_years: str = "80% of them"
     past_median: str = "Their median"
     forecast: str = "Median forecast"
-    forecast_range: str = "80% range"
+    forecast_range: str = "Forecast's 80% range"
     observed: str = "Observed"
 
 
@@ -58,7 +58,6 @@ def sketch(running: Cumulative, legend: Legend | None = None) -> Sketch:
         marks.append(Line(ends, observed, INK, legend.observed, 1.8, "o", 3))
     needed = np.nanmax([high, q90, driest, observed])
     top = min(np.nanmax(highest), _HEADROOM * needed) if needed > 0 else np.nanmax(highest)
-    is_from_zero = np.nanmin([lowest, q10]) >= 0
     ticks = {float(end): months.NAMES[(first + end - 1) % 12][:3] for end in ends[1:].tolist()}
     what = "Cumulative" if variable.is_summed else "Running mean of"
     return Sketch(
@@ -69,7 +68,7 @@ def sketch(running: Cumulative, legend: Legend | None = None) -> Sketch:
             ticks,
         ),
         Axis(
-            holding(lowest, q10, [needed, top], from_zero=is_from_zero),
+            holding(lowest, q10, [0, needed, top]),  # A dry river's line stands clear of the axis.
             variable.with_units(f"{'Total' if variable.is_summed else 'Mean'} since {_day(first)}"),
         ),
         marks,

@@ -11,7 +11,8 @@ from ombros.results import flows
 from ombros.results.issued import years_of
 
 MOST_RIVERS = 4
-_WIDTH, _HEIGHT = 600, 125  # Points, of all the figures together. The page shrinks them a little.
+LOW, TALL = 39, 70  # Millimetres. One river alone is drawn tall if there is room.
+_WIDTH, _UNITS_A_MM = 600, 3.2  # Of all the figures together, which the page shrinks a little.
 _MONTH_WIDTH, _VALUE_TICKS = 34, 5
 
 
@@ -20,11 +21,12 @@ class Inflows:
     """``drawn`` has each river's name, its driest year in words, and its SVG."""
 
     heading: str
+    height: int
     drawn: list[tuple[str, str, str]]
     legend: list[Line | Band]
 
 
-def inflows(wording: Wording) -> Inflows | None:
+def inflows(wording: Wording, height: int) -> Inflows | None:
     """None unless the run is of one river, or of a few."""
     issued, language = wording.issued, wording.language
     _ = language.gettext
@@ -39,10 +41,10 @@ def inflows(wording: Wording) -> Inflows | None:
         most_years=_("80% of them"),
         past_median=_("Their median"),
         forecast=_("Median forecast"),
-        forecast_range=_("80% range"),
+        forecast_range=_("Forecast's 80% range"),
         observed=_("Observed"),
     )
-    size, drawn = (_WIDTH // len(rivers), _HEIGHT), []
+    size, drawn = (_WIDTH // len(rivers), round(_UNITS_A_MM * height)), []
     for running in rivers:
         sketch = _translated(wording, inflow.sketch(running, legend), running, size[0])
         driest = _("driest: {year}", year=language.figures(years_of(*running.driest_span)))
@@ -54,7 +56,8 @@ def inflows(wording: Wording) -> Inflows | None:
     else:
         heading = _("Mean flow so far at each month's end, {period}", period=period)
     marks = [mark for mark in sketch.flat if isinstance(mark, Line | Band)]
-    return Inflows(f"{heading} ({wording.units})" if wording.units else heading, drawn, marks)
+    titled = f"{heading} ({wording.units})" if wording.units else heading
+    return Inflows(titled, height, drawn, marks)
 
 
 def _translated(wording: Wording, sketch: Sketch, running: flows.Cumulative, width: int) -> Sketch:

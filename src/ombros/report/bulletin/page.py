@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from ombros.plots.style import is_temperature
 from ombros.report import catalogue
 from ombros.report.build import templates
-from ombros.report.bulletin import chart, places, seasons, table
+from ombros.report.bulletin import chart, inflows, places, seasons, table
 from ombros.report.bulletin.cells import TONES, Cell, Table
-from ombros.report.bulletin.inflows import inflows
 from ombros.report.bulletin.logo import LOGO
 from ombros.report.bulletin.prose import Prose
 from ombros.report.bulletin.room import SCALES, Room
@@ -41,11 +42,8 @@ def html(run: Results) -> str:
     is_spread_out = 1 < len(issued.seasons) <= seasons.MOST_SPREAD_OUT and len(issued.names) > 1
     mapped = issued.seasons if is_spread_out else [issued.headline]
     captions = [chart.caption(wording, mapped)] * len(mapped) if atlas else []
-    drawn = inflows(wording)
-    fitted = _fitted_with_inflows(wording, prose, captions) if drawn else None
-    if drawn and not fitted and (fitted := _fitted_with_inflows(wording, prose, [])):
-        atlas = None  # The inflows say more than the map does.
-    scale, listed, shown = fitted or _fitted(wording, prose, captions)
+    layout = _with_inflows(wording, prose, captions) or _without_inflows(wording, prose, captions)
+    listed, atlas = layout.listed, atlas if layout.has_map else None
     maps = atlas and chart.tercile_maps(wording, atlas, mapped, listed)
     numbered = maps.numbered if maps else set()
     numbers = [language.number(n, 0) if row in numbered else "" for n, row in enumerate(listed, 1)]
@@ -54,7 +52,7 @@ def html(run: Results) -> str:
         .get_template(FILE)
         .render(
             language=language,
-            scale=scale,
+            scale=layout.scale,
             title=catalogue.title(wording),
             is_temperature=is_temperature(issued.variable),
             period=_period(wording),
@@ -69,7 +67,7 @@ def html(run: Results) -> str:
             thirds=list(_thirds(wording)),
             sides=wording.thirds,
             maps=maps,
-            inflows=drawn if fitted else None,
+            inflows=layout.figures,
             headings={
                 "trust": _("Trust it?"),
                 "now": _("Now"),
@@ -78,15 +76,38 @@ def html(run: Results) -> str:
                 "doubts": _("Cautions and gaps"),
                 "note": _("Note"),
             },
-            table=shown,
+            table=layout.table,
             numbers=numbers if numbered else [],
             footer=_footer(wording),
         )
     )
 
 
-def _fitted(wording: Wording, prose: Prose, captions: list[str]) -> tuple[float, list[int], Table]:
-    """The size of the type, the places that are listed, and the table."""
+class _Layout(NamedTuple):
+    """What fits on the page: the size of the type, the places listed, and the rest."""
+
+    scale: float
+    listed: list[int]
+    table: Table
+    figures: inflows.Inflows | None = None
+    has_map: bool = True
+
+
+def _with_inflows(wording: Wording, prose: Prose, captions: list[str]) -> _Layout | None:
+    """Every row and the figures of inflow, if they fit. The map gives way to them."""
+    if (low := inflows.inflows(wording, inflows.LOW)) is None:
+        return None
+    listed, whole = _table(wording, _MOST_ROWS)
+    if len(low.drawn) == 1 and Room(SCALES[0], inflows.TALL).holds(prose, whole, captions):
+        return _Layout(SCALES[0], listed, whole, inflows.inflows(wording, inflows.TALL))
+    for has_map, scale in product((True, False), SCALES):
+        if Room(scale, inflows.LOW).holds(prose, whole, captions if has_map else []):
+            return _Layout(scale, listed, whole, low, has_map)
+    return None
+
+
+def _without_inflows(wording: Wording, prose: Prose, captions: list[str]) -> _Layout:
+    """As many rows as fit, in the largest type that holds the wanted ones."""
     count = sum(map(len, places.candidates(wording.issued)))
     wanted = min(count, _WANTED_ROWS)
     tables: dict[int, tuple[list[int], Table]] = {}
@@ -96,19 +117,8 @@ def _fitted(wording: Wording, prose: Prose, captions: list[str]) -> tuple[float,
             if rows not in tables:
                 tables[rows] = _table(wording, rows)
             if Room(scale).holds(prose, tables[rows][1], captions):
-                return scale, *tables[rows]
-    return scale, *tables[fewest]
-
-
-def _fitted_with_inflows(
-    wording: Wording, prose: Prose, captions: list[str]
-) -> tuple[float, list[int], Table] | None:
-    """As `_fitted`, with every row and the figures of inflow; None if the page cannot hold them."""
-    listed, whole = _table(wording, _MOST_ROWS)
-    for scale in SCALES:
-        if Room(scale, inflows=True).holds(prose, whole, captions):
-            return scale, listed, whole
-    return None
+                return _Layout(scale, *tables[rows])
+    return _Layout(scale, *tables[fewest])
 
 
 def _table(wording: Wording, room: int) -> tuple[list[int], Table]:

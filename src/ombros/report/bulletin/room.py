@@ -22,22 +22,22 @@ _LINE, _TABLE_LINE = 1.3, 1.2
 _LARGE, _TEXT, _TABLE, _SMALL = 10, 8, 7.5, 7
 _HEADER_AND_FOOTER, _GAP, _HEADING, _THIRDS = 31, 2, 4.5, 19
 _MAP, _MAP_OF_ONE_PLACE, _MAP_KEY = 38, 30, 5
-_INFLOWS = 57
+_AROUND_INFLOWS = 18
 _CELL_PADDING, _ROW_PADDING, _NAME = 1.5, 1.1, 24
 
 
 @dataclass(frozen=True)
 class Room:
-    """A page whose type is ``scale`` times its usual size, and which may draw its ``inflows``."""
+    """A page whose type is ``scale`` times its usual size, with figures of inflow so high, or 0."""
 
     scale: float
-    inflows: bool = False
+    inflows: int = 0
 
     def holds(self, prose: Prose, table: Table, captions: list[str]) -> bool:
         """``captions`` has the caption of the maps once for each of them."""
         height = _HEADER_AND_FOOTER + self._prose(prose, captions) + self._table(table)
         if self.inflows:
-            height += _INFLOWS
+            height += self.inflows + _AROUND_INFLOWS
         # Fewer rows make a table no narrower, so in the smallest type its names must give way.
         return height <= _HEIGHT and (self.scale == SCALES[-1] or self._width(table) <= _WIDTH)
 

@@ -8,7 +8,6 @@ import gettext
 import io
 import re
 from pathlib import Path
-from typing import Literal
 
 from babel import Locale, dates, lists, numbers
 from babel.messages import Catalog, mofile, pofile
@@ -72,9 +71,8 @@ class Language:
         number = self.number(100 * share, digits, sign)
         return number and self.gettext("{number}%", number=number)
 
-    def listed(self, items: list[str], style: Literal["standard", "unit"] = "standard") -> str:
-        """Several things or, in the style of a ``unit``, several measures of one."""
-        return lists.format_list(items, style, locale=self._locale)
+    def listed(self, items: list[str]) -> str:
+        return lists.format_list(items, locale=self._locale)
 
     def month(self, month: int, *, with_year: bool = True) -> str:
         """A month of the Gregorian calendar, numbered as in `ombros.months`."""

@@ -16,7 +16,8 @@ def forecast_of_one(wording: Wording, outlook: Outlook, row: int) -> Iterator[st
     _ = language.gettext
     if np.isfinite(share := outlook.share_of_median[row]):
         yield _(
-            "The median forecast is {share} of the past years' median, {median}.",
+            "The median forecast, {value}, is {share} of the past years' median, {median}.",
+            value=wording.measured(values[0.5]),
             share=language.percent(share),
             median=wording.measured(outlook.normal_median[row]),
         )
@@ -39,13 +40,13 @@ def now(wording: Wording, places: Places | None = None) -> str:
 
     def detail(row: int) -> str:
         standing = standings[row]
-        rank = _(
-            "percentile {percentile} of {years} years",
-            percentile=language.number(standing.percentile, 0),
-            years=language.number(standing.years, 0),
-        )
-        parts = [wording.measured(standing.value), _against_median(wording, standing), rank]
-        return language.listed(list(filter(None, parts)), style="unit")
+        parts = {
+            "value": wording.measured(standing.value),
+            "percentile": language.number(standing.percentile, 0),
+        }
+        if against := _against_median(wording, standing):
+            return _("{value}, {against}, percentile {percentile}", against=against, **parts)
+        return _("{value}, percentile {percentile}", **parts)
 
     month, rows = language.month(issued.origin), list(standings)
     if len(places) == 1:

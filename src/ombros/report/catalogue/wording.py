@@ -30,7 +30,7 @@ class Wording:
     @property
     def quantity(self) -> str:
         _, variable = self.language.gettext, self.issued.variable
-        known = {"rain": _("Rainfall"), "temp": _("Temperature")}
+        known = {"rain": _("Rainfall"), "temp": _("Temperature"), "flow": _("flow")}
         return known.get(variable.name) or self.language.quoted(short(variable.name, LONGEST_NAME))
 
     @property
