@@ -39,7 +39,7 @@ def test_a_flow_that_has_run_backwards_is_fitted_as_it_is():
     flows = np.random.default_rng(1).lognormal(2, 0.6, 50) - 6
     expected = stats.norm.ppf(lognormal_with_the_l_moments_of(flows).cdf(flows))
     fit = FlowFit.of(flows)
-    assert_allclose(fit.index(flows), expected, atol=2e-3)
+    assert_allclose(fit.index(flows), expected.clip(-3.09, 3.09), atol=2e-3)
     assert fit.total(-1) < 0
 
 

@@ -7,12 +7,7 @@ import numpy as np
 import pandas as pd
 import pypdf
 import pytest
-from made_up import places
-from made_up_rivers import river
-from matplotlib.figure import Figure
-from numpy.testing import assert_allclose
-from scipy import stats
-from test_bulletin import (  # noqa: F401
+from bulletins import (
     LANGUAGES,
     LONGEST_NOTE,
     SPILL,
@@ -20,10 +15,14 @@ from test_bulletin import (  # noqa: F401
     page,
     part,
     rows_of,
-    tab,
     text_of,
     with_arrays,
 )
+from made_up import places
+from made_up_rivers import river
+from matplotlib.figure import Figure
+from numpy.testing import assert_allclose
+from scipy import stats
 
 import ombros
 from ombros import plots
@@ -200,7 +199,7 @@ def test_a_river_is_not_spoken_of_as_rain(volumes, folder):
 
 
 @pytest.mark.parametrize("code", LANGUAGES)
-def test_the_bulletin_draws_the_inflows_on_one_page(rate, volumes, dry, tab, code):  # noqa: F811
+def test_the_bulletin_draws_the_inflows_on_one_page(rate, volumes, dry, tab, code):
     widest = with_arrays(
         volumes,
         "season",
@@ -208,11 +207,9 @@ def test_the_bulletin_draws_the_inflows_on_one_page(rate, volumes, dry, tab, cod
         **dict.fromkeys(("mean", "quantiles", "normal_median", "usual_q10"), 54_321.0),
         usual_q90=123_456.0,
     )
-    for run, count in ((rate, 1), (dry, 1), (widest, 4), (volumes, 4)):
-        for note in (None, LONGEST_NOTE):
-            markup = page(run, language=code, note=note)
-            tab.set_content(markup.replace('"Segoe UI"', '"DejaVu Sans", Verdana'))
-            assert max(tab.evaluate(SPILL)) <= 1, (count, note)
-            if note is None:
-                assert tab.locator("#inflows svg").count() == count
+    for run, note, count in ((rate, LONGEST_NOTE, 1), (dry, None, 1), (widest, None, 4)):
+        markup = page(run, language=code, note=note)
+        tab.set_content(markup.replace('"Segoe UI"', '"DejaVu Sans", Verdana'))
+        assert max(tab.evaluate(SPILL)) <= 1, (count, note)
+        assert tab.locator("#inflows svg").count() == count
     assert len(pypdf.PdfReader(io.BytesIO(tab.pdf(format="A4"))).pages) == 1

@@ -21,7 +21,7 @@ _ADDED = ("predictors", "known_ahead", "scenario", "exclude", "delay")
 # A forecast makes these for itself.
 _CHOICES = {"variable", "variable_kind", "volume", "inputs", "only"}
 _PIECE_VALUES = 4_000_000
-_ROLES = {"files": "rainfall", "known_ahead": "known ahead"}
+_ROLES = {"files": "the records", "known_ahead": "known ahead"}
 
 
 def fingerprint(item: pd.DataFrame | pd.Series | xr.Dataset | xr.DataArray) -> str:

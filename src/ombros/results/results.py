@@ -11,8 +11,8 @@ import xarray as xr
 from ombros import months
 from ombros.errors import SettingsError
 from ombros.results import migration, tables
-from ombros.results.store import RECORD, TRACES
 from ombros.results.layout import MEDIANS, MONTHS, OUTLOOKS, REFERENCE_SCORES, SEASON, TOTALS
+from ombros.results.store import RECORD, TRACES
 from ombros.settings import Settings
 from ombros.targets import Season, Target
 from ombros.variables import Variable

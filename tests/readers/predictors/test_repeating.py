@@ -64,7 +64,7 @@ def test_changed_records_keep_their_inputs_but_are_not_passed_off_as_the_file(ch
     read = ombros.read("rain.csv", predictors=["sst.nc", "enso.csv"], end="1994-08", **options)
     records, settings = loaded(change(read), {})
     assert settings.files == ()
-    assert "The Dataset given as rainfall is a Python object" in wording.unsaved(records)[0]
+    assert "The Dataset given as the records is a Python object" in wording.unsaved(records)[0]
     assert [entry["name"] for entry in listed(records, "inputs")] == [
         "enso",
         "sst",
