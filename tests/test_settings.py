@@ -6,6 +6,7 @@ from made_up import gauges, index
 
 import ombros
 from ombros.cli.commands import app
+from ombros.records.edge import to_dataset
 from ombros.settings import APPLIES, Settings
 from ombros.workflows import presenting
 
@@ -113,7 +114,7 @@ def test_a_format_1_table_without_leads_is_still_known_at_every_lead(here):
     said = {"scenario": here / "plan.csv", "predictors": here / "enso.csv", "delay": "enso=0"}
     new = presenting.read(said, here / "rain.csv", "forecast")
     assert old.settings == new.settings
-    assert old.records.equals(new.records)
+    assert to_dataset(old.records).equals(to_dataset(new.records))
 
     Path("new.toml").write_text(text)
     with pytest.raises(ombros.OmbrosError, match="--scenario"):

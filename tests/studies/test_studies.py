@@ -257,7 +257,8 @@ def test_bands_show_their_factors_and_maps_their_month(iran):
 def test_later_months_change_no_choice_and_no_earlier_forecast(name, request):
     before, later = request.getfixturevalue(name), TABLE["date"] >= FIRST_TEST
     altered = TABLE.assign(
-        rain=TABLE["rain"].mask(later, TABLE["rain"] * 3), temp=TABLE["temp"].mask(later, 30)
+        rain=TABLE["rain"].mask(later, TABLE["rain"] * 3),
+        temp=TABLE["temp"].mask(later, TABLE["temp"] + 3),
     )
     after = ombros.study(name, altered, only="S00", **TINY)
     for table in {"taguchi", "grid", "sizes", "pca", "svr", "gamma"} & set(after.table_names):

@@ -35,7 +35,7 @@ def test_the_demo_writes_the_documented_files_and_repeats_from_its_settings(here
         == 0
     )
     said = capsys.readouterr()
-    assert "beaten climatology" in said.out
+    assert "Trust it?" in said.out
     assert "12 stations" in said.err
     assert Path(said.out.partition("Bulletin: ")[2].strip()).is_file()
     headers = {
@@ -171,7 +171,7 @@ def test_the_catchment_is_a_series_of_its_own_and_surfaces_match_the_gauges(here
         rtol=1e-4,
     )
     assert run.network["stations"][0] == 4
-    assert "over the catchment" in repr(run)
+    assert "Whole catchment" in repr(run)
     surface = xr.load_dataset("out/forecast.nc")["mean"].isel(time=0)
     assert surface.sel(lat=0.1, lon=-0.1, method="nearest") == pytest.approx(
         run.forecast["mean"][2], rel=0.01

@@ -185,12 +185,15 @@ def _declare(file: netCDF4.Dataset, key: str) -> netCDF4.Variable:
 def read(path: Path) -> Contents:
     """The root group, the tables and the other groups, in today's layout whatever the file's."""
     with _or_damaged(path):
-        with netCDF4.Dataset(path) as file:
+        # Opening is slow, so the groups share one handle. It is opened again when it is needed.
+        opener: Any = netCDF4.Dataset
+        manager = xr.backends.CachingFileManager(opener, path.absolute(), mode="r")
+        with manager.acquire_context() as file:
             _check_version(path, getattr(file, "format_version", None))
             parts = file.groups.get(PARTS, file).groups  # Format 1 had its tables in the root.
             arrays = [name for name in parts if name in (TOTALS, SEASON, TRACES, RECORD)]
             tables = {n: stored_tables.read(g) for n, g in parts.items() if n not in arrays}
-        opened = {name: _open(path, name) for name in (None, *arrays)}
+        opened = {name: _open(manager, name) for name in (None, *arrays)}
         large = sum(group.nbytes for group in opened.values()) > _LOADED_BYTES
         for group in opened.values():
             for name, values in list(group.variables.items()):
@@ -202,18 +205,13 @@ def read(path: Path) -> Contents:
                         LazilyIndexedArray(_OnDisk(values, path)),
                         values.attrs,
                     )
-
-        def close() -> None:
-            for group in opened.values():
-                group.close()
-
         dataset = opened[None].copy()
         labels = {n: dataset[n].variable for n in dataset.coords if dataset[n].dims == ("station",)}
         groups = {n: opened[n].assign_coords(labels).assign_attrs(dataset.attrs) for n in arrays}
         contents = migration.current_run(Contents(dataset, tables, groups))
-    contents.dataset.set_close(close)
+    contents.dataset.set_close(manager.close)
     if not large:
-        close()
+        manager.close()
     return contents
 
 
@@ -232,11 +230,9 @@ class _OnDisk(xr.backends.BackendArray):
             return self._values[key].values
 
 
-def _open(path: Path, group: str | None) -> xr.Dataset:
+def _open(manager: xr.backends.CachingFileManager, group: str | None) -> xr.Dataset:
     dataset = xr.open_dataset(
-        path,
-        group=group and f"{PARTS}/{group}",
-        engine="netcdf4",
+        xr.backends.NetCDF4DataStore(manager, group=group and f"{PARTS}/{group}", mode="r"),
         cache=False,
         decode_times=xr.coders.CFDatetimeCoder(time_unit="s"),
         decode_timedelta=False,

@@ -14,7 +14,7 @@ from ombros.errors import SettingsError
 from ombros.forecasting import estimators
 from ombros.records.records import Records
 from ombros.report import bulletin
-from ombros.results import Results, findings, store
+from ombros.results import findings, store
 from ombros.runs.run import Run
 from ombros.settings import Settings, refuse_misplaced
 from ombros.workflows import folder, presenting, publishing
@@ -57,7 +57,6 @@ def _write_forecast(
     check_supplements(records, settings)
     logo = bulletin.embedded_logo(settings.logo) if settings.logo else ""
     path = write_outlook(kind, records, settings, engine, work, **own)
-    _add_findings(path)
     add_supplements(path, records, settings)
     if logo:  # In the results, so that the bulletin can be rebuilt without its file.
         store.amend(path, attrs={bulletin.LOGO: logo})
@@ -66,11 +65,12 @@ def _write_forecast(
     return path
 
 
-def _add_findings(path: Path) -> None:
-    run = Results(*store.read(path))
-    table = findings.derive(run)
-    run.close()
-    store.amend(path, tables={findings.TABLE: table})
+def _finished(path: Path, owner: object = None) -> Run:
+    """The run in a new ``results.nc``. An outlook's findings are made last, from all the rest."""
+    run = Run(path, owner)
+    if run.kind in ("forecast", "compare"):
+        run.store_table(findings.TABLE, findings.derive(run))
+    return run
 
 
 _TABLES = ("scores.csv", "stations.csv")
@@ -122,11 +122,13 @@ def execute(
     if out is None:
         with disk.writing(Path(tempfile.gettempdir()), "name another folder in TMPDIR"):
             scratch = tempfile.TemporaryDirectory(prefix="ombros-", ignore_cleanup_errors=True)
-            return _filed(compute(Path(scratch.name), lambda path, _: Run(path, scratch)), None)
+            return _filed(
+                compute(Path(scratch.name), lambda path, _: _finished(path, scratch)), None
+            )
     out = Path(out)
     with folder.held(out) as where:
         publishing.refuse_foreign(out, [*publishing.ALWAYS, *work.files])
-        run = compute(where, lambda path, engine: Run(path).published(out, where, engine))
+        run = compute(where, lambda path, engine: _finished(path).published(out, where, engine))
         _filed(run, out)
         folder.forget_jobs(where)
     return run

@@ -70,6 +70,12 @@ class Run(Results):
         self._refuse_if_replaced()
         return disk.digest(self._path)
 
+    def store_table(self, name: str, table: pd.DataFrame) -> None:
+        """Add a table to a run that is not published yet, and to its file."""
+        self.close()
+        store.amend(self._path, tables={name: table})
+        self._tables[name], self._written = table, self._path.stat().st_mtime_ns
+
     def save(
         self, out: str | Path, *, jobs: int | None = 1, progress: Progress | None = None
     ) -> Path:
