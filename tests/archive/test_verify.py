@@ -91,7 +91,7 @@ def test_each_outcome_is_the_issued_row_beside_what_fell(replayed, verified):
     table = verified.verification
     assert ",".join(table) == (
         "station,origin,issued,late,start,end,lead,mean,observed,category,p_category,inside80,"
-        "p_zero,advice"
+        "p_zero,advice,unit"
     )
     assert len(table) == 2 * (24 + 23 + 22 + 22)
     assert not table["late"].any()
