@@ -4,6 +4,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from cf_checker import cf_faults
 from made_up import command
 from made_up_rivers import river
 from markupsafe import Markup
@@ -95,6 +96,11 @@ def test_the_command_writes_a_folder_that_rebuilds_and_repeats(here, capsys):
     (folder / "report.html").unlink()
     assert command("report", folder) == 0
     assert (folder / "report.html").read_bytes() == page
+
+
+def test_the_kept_record_and_the_storage_results_follow_cf(saved, tmp_path):
+    outlook(saved).save(tmp_path)
+    assert cf_faults(saved / "results.nc") == cf_faults(tmp_path / "results.nc") == []
 
 
 def test_it_never_replaces_the_forecast(here, capsys):

@@ -77,7 +77,8 @@ def fan(outlook: StorageOutlook) -> Sketch:
 
 def chance_grid(outlook: StorageOutlook, column: str) -> Sketch:
     """``p_in`` or ``p_by`` for each trigger and month, with climatology's under the forecast's."""
-    labels, rows = {}, []
+    labels: dict[int, str] = {}
+    rows: list[np.ndarray] = []
     for trigger in outlook.levels:
         if rows and outlook.has_climatology:
             rows.append(np.full(len(outlook.months), np.nan))

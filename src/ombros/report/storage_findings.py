@@ -93,7 +93,8 @@ def _trust(outlook: StorageOutlook) -> Verdict:
 
 def _periods(rows: pd.DataFrame) -> str:
     """Rows of the advice as in a sentence. Months that follow each other are one period."""
-    seasons, runs = [], []
+    seasons: list[str] = []
+    runs: list[list[int]] = []
     for start, end in rows[["start", "end"]].map(months.parse).itertuples(index=False):
         if start != end:
             seasons.append(f"the season {spoken_span(start, end)} as a whole")

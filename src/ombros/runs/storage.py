@@ -50,7 +50,7 @@ def storage(
         TOML file.
     """
     refuse_misplaced("storage", options)
-    given = {"run": run, "reservoirs": reservoirs, "plan": plan}
+    given: dict[str, Any] = {"run": run, "reservoirs": reservoirs, "plan": plan}
     frames = {n: t for n in ("reservoirs", "plan") if isinstance(t := given[n], pd.DataFrame)}
     paths = {name: value for name, value in given.items() if value is not None}
     paths |= dict.fromkeys(frames)  # So that a settings file's path does not stand for a table.

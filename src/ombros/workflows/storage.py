@@ -91,7 +91,7 @@ def write_storage(
     remarks = [*catalogue.shortcomings(at_stations), *_on_reference(run), *remarks]
     files = [source for source in given.values() if isinstance(source, Source)]
     sources = [credit, *(_credit(name, source, unit) for name, source in given.items())]
-    lists = {
+    lists: dict[str, list[Any]] = {
         "sources": list(map(asdict, sources)),
         "notes": [note for source in files for note in source.notes],
         "cautions": [*map(str, catalogue.cautions(at_stations)), *_on_count(len(traces))],
