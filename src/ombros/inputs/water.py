@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -49,9 +50,9 @@ def water_rows(
     transform = Transform.of(past.values, is_amount=past.variable.is_amount)
     scale = MonthlyScale.of(transform.forward(past.values), past)
     anomalies = scale.standardised(transform.forward(seen.history.values))
-    each = []
+    each: list[Rows] = []
     for target, rows in zip(targets, monthly_rows(seen, sources, targets, origins), strict=True):
-        transformed = {
+        transformed: dict[str, Any] = {
             "target": gaps.shifted(anomalies, -target.lead)[:, origins],
             "signals": [
                 _for_lead(signal, target.lead, is_flow=seen.amount) for signal in rows.signals
