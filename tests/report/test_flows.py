@@ -213,3 +213,9 @@ def test_the_bulletin_draws_the_inflows_on_one_page(rate, volumes, dry, tab, cod
         assert max(tab.evaluate(SPILL)) <= 1, (count, note)
         assert tab.locator("#inflows svg").count() == count
     assert len(pypdf.PdfReader(io.BytesIO(tab.pdf(format="A4"))).pages) == 1
+
+
+def test_a_record_too_short_for_a_median_has_none():
+    run = ombros.forecast(record()[-36:], leads=1, **QUICK)
+    assert run.forecast[["normal_median", "percent_of_median"]].isna().all(axis=None)
+    assert run.now["percentile"].isna().all()

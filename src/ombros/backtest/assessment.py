@@ -11,6 +11,7 @@ from ombros.backtest.distributions import Block
 from ombros.backtest.drought import Window
 from ombros.backtest.outlooks import SMOOTHED, Outlooks
 from ombros.backtest.reference import with_smoothing, with_steps
+from ombros.backtest.schedule import FEWEST_YEARS
 from ombros.forecasting.methods import Component, Method
 from ombros.scores.probabilistic import at
 from ombros.targets import Target
@@ -131,10 +132,11 @@ class Assessment:
         return {"percent_of_median": percent}
 
     def _years(self, target: Target) -> np.ndarray:
-        """(station, year) the whole target in the years behind the issued normal."""
+        """(station, year) the whole target in the years behind the issued normal, if enough."""
         years = self.outlooks.past.samples(target)[:, -1]
         has_normal = np.isfinite(self.outlooks.context[target].normal[:, -1:])
-        return np.where(has_normal, years / self._block.history.divisor(target.length), np.nan)
+        is_enough = has_normal & (np.isfinite(years).sum(axis=-1, keepdims=True) >= FEWEST_YEARS)
+        return np.where(is_enough, years / self._block.history.divisor(target.length), np.nan)
 
     def _of_climatology(self, target: Target) -> Named:
         context, usual = self.outlooks.context[target], self.outlooks.of(SMOOTHED, target)

@@ -39,7 +39,7 @@ class FlowFit(DryYears):
     @classmethod
     def of(cls, totals: np.ndarray) -> Self:
         """Fit by L-moments to a last axis of years."""
-        has_reversed = (totals < 0).any(axis=-1)
+        has_reversed = np.asarray((totals < 0).any(axis=-1))
         roots = np.where(totals > 0, totals, np.nan) ** (1 / ROOT)
         flowing = np.where(has_reversed[..., None], totals, roots)
         years, wet_years = np.isfinite(totals).sum(axis=-1), np.isfinite(flowing).sum(axis=-1)

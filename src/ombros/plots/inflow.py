@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ombros import months
-from ombros.plots.sketch import Axis, Band, Line, Mark, Sketch, holding
+from ombros.plots.sketch import Axis, Band, Line, Mark, Sketch, holding, whiskers
 from ombros.plots.style import BLUE, DRY, GREY, INK, short
 from ombros.results.flows import Cumulative
 from ombros.results.issued import years_of
@@ -51,6 +51,7 @@ def sketch(running: Cumulative, legend: Legend | None = None) -> Sketch:
         Band(ends, low, high, _MOST_YEARS, legend.most_years),
         Line(ends, middle, GREY, legend.past_median, 1, dashed=True),
         Band(ends[ahead], q10[ahead], q90[ahead], BLUE, legend.forecast_range, 0.3),
+        whiskers(ends[-1:], q10[-1:], q90[-1:], BLUE),  # All there is after an estimated month.
         Line(ends[ahead], median[ahead], BLUE, legend.forecast, 1.8, "o", 3),
         Line(ends, driest, DRY, legend.driest, 1.4),
     ]

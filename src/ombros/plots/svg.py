@@ -30,7 +30,7 @@ def ticks_of(axis: Axis) -> Mapping[float, str]:
         return axis.ticks
     low, high = sorted(axis.limits)
     values = (value for value in _ROUND_NUMBERS.tick_values(low, high) if low <= value <= high)
-    return {value: f"{round(value, 9):z,.9g}".replace("-", "−") for value in values}
+    return {value: f"{round(value, 9):z,.12g}".replace("-", "−") for value in values}
 
 
 class Stack:

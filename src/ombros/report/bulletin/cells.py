@@ -90,11 +90,16 @@ class Amounts:
         times = self._wording.language.quoted(f"×10{str(self._power).translate(_RAISED)}")
         return f"{times} {self._wording.units}".rstrip()
 
+    @property
+    def factor(self) -> int:
+        """What one of its `units` is in the variable's own."""
+        return 10**self._power
+
     def titled(self, title: str) -> str:
         return f"{title} ({self.units})" if self.units else title
 
     def written(self, value: float) -> str:
-        return self._wording.written(value / 10**self._power)
+        return self._wording.written(value / self.factor)
 
     def span(self, low: float, high: float) -> str:
-        return self._wording.span(low / 10**self._power, high / 10**self._power)
+        return self._wording.span(low / self.factor, high / self.factor)

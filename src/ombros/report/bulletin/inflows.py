@@ -4,8 +4,9 @@ import math
 from dataclasses import dataclass, replace
 
 from ombros.plots import inflow
-from ombros.plots.sketch import Band, Line, Sketch
+from ombros.plots.sketch import Axis, Band, Line, Sketch
 from ombros.plots.svg import Stack, ticks_of
+from ombros.report.bulletin.cells import Amounts
 from ombros.report.catalogue import Wording
 from ombros.results import flows
 from ombros.results.issued import years_of
@@ -45,8 +46,11 @@ def inflows(wording: Wording, height: int) -> Inflows | None:
         observed=_("Observed"),
     )
     size, drawn = (_WIDTH // len(rivers), round(_UNITS_A_MM * height)), []
+    amounts = Amounts(wording, [(issued.outlook(target=one.period), one.row) for one in rivers])
     for running in rivers:
-        sketch = _translated(wording, inflow.sketch(running, legend), running, size[0])
+        sketch = _translated(
+            wording, inflow.sketch(running, legend), running, size[0], amounts.factor
+        )
         driest = _("driest: {year}", year=language.figures(years_of(*running.driest_span)))
         name = wording.name(running.row) if len(issued.names) > 1 else ""
         drawn.append((name, driest, Stack([sketch], f"inflow{running.row}", size).small(0)))
@@ -55,20 +59,23 @@ def inflows(wording: Wording, height: int) -> Inflows | None:
         heading = _("Cumulative flow by each month's end, {period}", period=period)
     else:
         heading = _("Mean flow so far at each month's end, {period}", period=period)
-    marks = [mark for mark in sketch.flat if isinstance(mark, Line | Band)]
-    titled = f"{heading} ({wording.units})" if wording.units else heading
-    return Inflows(titled, height, drawn, marks)
+    marks = [mark for mark in sketch.flat if isinstance(mark, Line | Band) and mark.label]
+    return Inflows(amounts.titled(heading), height, drawn, marks)
 
 
-def _translated(wording: Wording, sketch: Sketch, running: flows.Cumulative, width: int) -> Sketch:
-    """With only as many ticks as fit, and no other words."""
+def _translated(
+    wording: Wording, sketch: Sketch, running: flows.Cumulative, width: int, factor: int
+) -> Sketch:
+    """With only as many ticks as fit, their values divided by a ``factor``, and no other words."""
     language, length = wording.language, running.period.length
     step = math.ceil(length * _MONTH_WIDTH / width)
     months = {
         float(end): language.short_month(running.span[0] + end - 1)
         for end in range(length, 0, -step)
     }
-    values = list(ticks_of(sketch.y).items())
+    low, high = sketch.y.limits
+    scaled = ticks_of(Axis((low / factor, high / factor)))
+    values = [(at * factor, text) for at, text in scaled.items()]
     values = values[:: math.ceil(len(values) / _VALUE_TICKS)]
     return replace(
         sketch,
