@@ -220,13 +220,14 @@ def test_twelve_seasons_each_get_their_odds_and_usual_range(runs):
 
 def test_other_variables_get_digits_that_suit_them():
     table = with_temperature(gauges(1, 12)).assign(runoff=lambda table: 1e6 * table["rain"])
-    for name, title, scale, digits in (("temp", "Temperature", 1, 1), ("runoff", "×10⁶", 1e6, 1)):
+    first_columns = (("temp", "Temperature", 1, "mean"), ("runoff", "×10⁶", 1e6, "q10"))
+    for name, title, scale, column in first_columns:
         run = ombros.forecast(table, variable=name, method="climatology", leads=1, jobs=1)
         markup = page(run)
-        assert numbers([rows_of(markup)[0][1]]) == [round(run.forecast["mean"][0] / scale, digits)]
+        assert numbers([rows_of(markup)[0][1]]) == [round(run.forecast[column][0] / scale, 1)]
         assert title in markup
         assert ('<body class="temperature">' in markup) == (name == "temp")
-        assert "Drought" not in markup
+        assert ("Drought" in markup) == (name == "runoff")
 
 
 def test_users_text_stays_text(runs):
