@@ -259,7 +259,8 @@ def test_other_variables_use_rain_and_may_go_below_zero():
     runoff = ombros.forecast(table, variable="runoff", leads=1, jobs=1)
     assert network(runoff)["msss"].item() > 0.7
     assert runoff.inputs.set_index("input")["share"].idxmax() == "rain"
-    assert "drought" not in runoff.table_names
+    assert "drought" in runoff.table_names
+    assert "drought" not in water.table_names
 
 
 def test_groups_are_near_neighbours_or_else_in_order_of_name():
