@@ -85,6 +85,14 @@ def test_the_spread_follows_the_size_of_the_forecast():
         assert_allclose(shares, np.exp([-1.28 * 0.4, 0, 1.28 * 0.4]), rtol=0.15)
 
 
+def test_a_flow_that_runs_backwards_has_a_narrow_usual_range_in_its_low_season():
+    in_flood = np.isin(np.arange(12 * 40) % 12, [10, 11, 1, 2])
+    noise = np.random.default_rng(0).normal(size=len(in_flood))
+    table = pd.DataFrame({"date": dates(40), "flow": np.where(in_flood, 100 + 30 * noise, noise)})
+    january = ombros.forecast(table, **FLOW).forecast.iloc[0]
+    assert january["usual_q90"] - january["usual_q10"] == pytest.approx(2 * 1.28, rel=0.3)
+
+
 def intermittent(years=40):
     """A dry month is followed by flow three times in ten, and a flowing one nine times."""
     rng, flows = np.random.default_rng(1), [1.0]

@@ -23,6 +23,7 @@ _MONTHS_APART, _LOG_NORMALS_APART, _LOG_SPREADS_APART, _AT_YEARS = 2.0, 0.35, 0.
 _OTHER_STATION = 0.25  # The weight of an alike cell elsewhere, which shares the same wet years.
 _SHOWERY_SHARE = 0.3  # A month is showery if its 35th percentile is under this share of its normal.
 _MOST_RESCALING = 2  # Of a showery month's own past, either way.
+_LEAST_WIDTH = 0.01  # Of the station's, for a month whose years are all alike.
 _CASES_TO_TRUST = 100  # A sample's own quantiles have half the say at this size.
 _POWERS = ndtri(LEVELS)[:, None] ** np.arange(3)
 _SMOOTHER = _POWERS @ np.linalg.pinv(_POWERS)  # It gives the least-squares fit of those powers.
@@ -60,18 +61,26 @@ class Shape:
     @classmethod
     def of(cls, seen: Anomalies, length: int) -> Self:
         """For the totals over ``length`` months of a History."""
-        shape = cls.around(seen.usual_years(length), seen.usual_totals(length), seen.amount)
+        shape = cls.around(
+            seen.usual_years(length),
+            seen.usual_totals(length),
+            seen.amount,
+            by_month=seen.variable.has_reversed,
+        )
         is_flow = seen.amount and not seen.variable.is_rain
         perennial = is_flow & (np.count_nonzero(seen.history.values <= 0, axis=-1) == 0)
         return replace(shape, observed=seen.yearly_totals(length), perennial=perennial)
 
     @classmethod
-    def around(cls, observed: np.ndarray, normal: np.ndarray, amount: bool) -> Self:
+    def around(
+        cls, observed: np.ndarray, normal: np.ndarray, amount: bool, *, by_month: bool = False
+    ) -> Self:
         """From (station, 12, year) totals and their (station, 12) smoothed normal.
 
         An amount's error is ``(sqrt(total) - sqrt(mean)) / sqrt(normal)``. Any other's is
-        ``total - mean``, over the station's standard deviation. A cell's quantiles of these are
-        averaged with those of the cells like it.
+        ``total - mean``, over the station's standard deviation, or ``by_month`` over the cell's: a
+        flow that runs backwards still varies far more in its flood than in its low season. A cell's
+        quantiles of these are averaged with those of the cells like it.
         """
         normal, mean = normal[..., None], gaps.mean(observed)[..., None]
         if amount:
@@ -79,6 +88,8 @@ class Shape:
         else:
             errors = observed - mean
             width = np.sqrt(gaps.mean(errors**2, axis=(1, 2)))[:, None, None]
+            if by_month:
+                width = np.fmax(np.sqrt(gaps.mean(errors**2))[..., None], _LEAST_WIDTH * width)
         errors = ratio(errors, width)
         pooled = _pooled(errors, normal[..., 0] if amount else np.ones(normal.shape[:-1]))
         past = gaps.quantiles(observed, LEVELS)
