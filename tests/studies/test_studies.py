@@ -210,7 +210,7 @@ def test_later_stations_of_a_large_study_get_the_main_figures_only(iran, monkeyp
 
 
 def test_a_studys_results_follow_the_cf_conventions(iran):
-    assert cf_faults(iran.dataset.encoding["source"]) == []
+    assert cf_faults(iran._path) == []
 
 
 def test_svr_searches_again_for_each_seed(iran):

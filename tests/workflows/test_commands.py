@@ -44,7 +44,7 @@ def test_the_demo_writes_the_documented_files_and_repeats_from_its_settings(here
     }
     shared = f"station,method,origin,target,lead,mean,{QUANTILES},normal,p_below,p_near,p_above"
     assert headers["forecast"].startswith(f"{shared},verdict,withheld,lower,upper")
-    assert headers["hindcast"] == f"{shared},observed,lower,upper"
+    assert headers["hindcast"] == f"{shared},observed,lower,upper,p_zero,unit"
     assert headers["scores"].startswith(
         "station,method,lead,n,mae,rmse,nse,pbias,rsr,r2,msss,crpss,crpss_low,crpss_high,rpss,"
         "cover80,verdict"
