@@ -42,7 +42,7 @@ def smaller(arguments):
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
-def test_examples_run(name, tmp_path, monkeypatch, capsys):
+def test_examples_run(name, tmp_path, monkeypatch, capsys, quick_pdfs):
     monkeypatch.chdir(tmp_path)
     matplotlib.use("agg")
     scope = {}

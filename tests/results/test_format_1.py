@@ -32,7 +32,7 @@ def test_an_old_run_gives_the_tables_that_it_gave(name, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("name", KINDS)
-def test_an_old_run_rebuilds_its_report(name, tmp_path):
+def test_an_old_run_rebuilds_its_report(name, tmp_path, quick_pdfs):
     old = unpacked(name, tmp_path)
     before = {file: file.read_bytes() for file in old.glob("[!.]*")}
     page = Run.open(old).rebuild(jobs=1).read_text(encoding="utf-8")
